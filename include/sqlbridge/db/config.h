@@ -1,0 +1,46 @@
+/* Where a database is and how to log in. Text is NULL when unset. */
+#pragma once
+
+#include "sqlbridge/base/arena.h"
+#include "sqlbridge/base/error.h"
+
+typedef struct {
+    const char *user;
+    const char *password;
+    const char *password_file; /* read at each connect */
+} sb_login;
+
+typedef enum {
+    SB_TLS_DEFAULT, /* encrypted if the server offers it, unverified */
+    SB_TLS_DISABLE,
+    SB_TLS_REQUIRE,
+    SB_TLS_VERIFY_CA,
+    SB_TLS_VERIFY_FULL,
+    SB_TLS_VERIFY_SYSTEM,
+} sb_tls_mode;
+
+typedef struct {
+    sb_tls_mode mode;
+    /* PEM text, not paths. */
+    const char *ca_cert;
+    const char *client_cert;
+    const char *client_key;
+} sb_tls;
+
+typedef struct {
+    const char *engine; /* as typed: postgres, mariadb, sqlite, or one that we lack */
+    const char *host;
+    int port;             /* 0 for the engine's own */
+    const char *database; /* a name, or a file's path */
+    sb_login login;
+    bool writable;
+    sb_login write_login; /* if writable; a file engine needs none */
+    sb_tls tls;
+} sb_db_config;
+
+/* Fills in what a URL or a file's path says, leaving the rest of `config` alone. A file's engine,
+ * unless already set, is told by its first bytes. No part of a password reaches the error. */
+SB_MUST_CHECK bool sb_db_config_parse(sb_db_config *config, const char *url_or_file,
+                                      sb_arena *arena, sb_error *error);
+
+bool sb_db_config_equal(const sb_db_config *a, const sb_db_config *b);

@@ -1,0 +1,28 @@
+/* The reasons to give up on a piece of work.
+ *
+ * Database calls block their own thread, and look at the job every SB_JOB_POLL_MS while they wait.
+ * So the thread that started a statement is the one that stops it, and it keeps the connection
+ * until the statement has ended: a cancel can never reach the next user. */
+#pragma once
+
+#include "sqlbridge/base/error.h"
+
+#include <stdatomic.h>
+
+#define SB_JOB_POLL_MS 20
+
+typedef struct {
+    int64_t deadline_ms;    /* on sb_clock_ms */
+    int64_t limit_ms;       /* what the deadline was made from, for messages */
+    atomic_bool *cancelled; /* set from any thread; may be NULL */
+    /* Whether the caller has left or the server is stopping; may be NULL. */
+    bool (*abandoned)(void *context);
+    void *context;
+} sb_job;
+
+/* Sets the deadline to `limit_ms` from now. */
+void sb_job_limit(sb_job *job, int64_t limit_ms);
+int64_t sb_job_remaining_ms(const sb_job *job);
+
+/* False with SB_ERR_TIMEOUT or SB_ERR_CANCELLED once the work should stop. */
+SB_MUST_CHECK bool sb_job_alive(const sb_job *job, sb_error *error);

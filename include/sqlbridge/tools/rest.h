@@ -1,0 +1,25 @@
+/* One REST exchange, as a tool call sees it. libcurl or the server's own router carries it. */
+#pragma once
+
+#include "sqlbridge/base/buf.h"
+#include "sqlbridge/base/error.h"
+
+#define SB_REPLY_MAX_BYTES (128 * SB_MIB)
+
+typedef enum { SB_GET, SB_POST, SB_PUT, SB_DELETE } sb_method;
+
+typedef struct {
+    sb_method method;
+    sb_str target;        /* under /api, encoded, with any query: "/connections/shop/schema?x=1" */
+    sb_str body;          /* JSON, or empty for none */
+    sb_str cancel_target; /* POST here to stop the work when giving up, or empty */
+    int64_t timeout_ms;   /* 0 for the carrier's default */
+    bool repeatable;      /* safe to send again */
+} sb_request;
+
+/* Borrowed for the length of the call that receives it. */
+typedef struct {
+    int status; /* 0 if no whole reply came */
+    sb_str body;
+    const sb_error *failure; /* with status 0: why, and whether the request may have run */
+} sb_reply;

@@ -1,0 +1,15 @@
+# LAYER_TOPIC.c is one cmocka program, linked to that layer and those that it uses.
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+file(GLOB sources CONFIGURE_DEPENDS *_*.c)
+foreach(source IN LISTS sources)
+  get_filename_component(name ${source} NAME_WE)
+  string(REGEX REPLACE "_.*" "" layer ${name})
+  if(TARGET sb_${layer})
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE sb_${layer} PkgConfig::CMOCKA)
+    target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+    add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests)
+  endif()
+endforeach()
