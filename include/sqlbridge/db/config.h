@@ -27,6 +27,12 @@ typedef struct {
     const char *client_key;
 } sb_tls;
 
+/* A parameter of the URL that only the driver knows. It refuses those that it does not. */
+typedef struct {
+    const char *name;
+    const char *value;
+} sb_db_option;
+
 typedef struct {
     const char *engine; /* as typed: postgres, mariadb, sqlite, or one that we lack */
     const char *host;
@@ -36,6 +42,8 @@ typedef struct {
     bool writable;
     sb_login write_login; /* if writable; a file engine needs none */
     sb_tls tls;
+    sb_db_option *options;
+    size_t option_count;
 } sb_db_config;
 
 /* Fills in what a URL or a file's path says, leaving the rest of `config` alone. A file's engine,

@@ -6,6 +6,9 @@
 /* A longer cell arrives cut, with its full length. */
 #define SB_CELL_MAX_BYTES SB_MIB
 
+/* In each of our own catalogue statements, so that the advisor can leave them out. */
+#define SB_OWN_SQL "/* sqlbridge */ "
+
 typedef enum {
     SB_VALUE_NULL,
     SB_VALUE_BOOL,    /* "true" or "false" */
@@ -22,6 +25,10 @@ typedef struct {
     sb_str text;
     size_t full_len; /* if the text was cut, otherwise 0 */
 } sb_value;
+
+int64_t sb_value_int_or(sb_value value, int64_t fallback);
+/* NULL and 0 are false. */
+bool sb_value_is_true(sb_value value);
 
 typedef struct {
     sb_str name;
