@@ -1,0 +1,36 @@
+/* What each engine supplies to explain a statement, and what they share. */
+#pragma once
+
+#include "sqlbridge/advisor/plan.h"
+#include "sqlbridge/json/read.h"
+#include "tokens.h"
+
+/* One call of sb_plan_statement. */
+typedef struct {
+    sb_session *session;
+    const sb_plan_request *request;
+    sb_arena *arena;
+    sb_plan *plan;
+    const sb_job *job;
+    sb_error *error;
+} sb_planning;
+
+typedef struct {
+    bool (*explain)(sb_planning *planning, const sb_tokens *statement);
+} sb_plan_engine;
+
+extern const sb_plan_engine sb_plan_postgres;
+
+/* A node with no figures. */
+sb_plan_node sb_plan_blank(const char *type);
+/* Adds a blank child, which may move its elder siblings. */
+sb_plan_node *sb_plan_add_child(sb_planning *planning, sb_plan_node *parent, const char *type);
+void sb_plan_add_note(sb_planning *planning, const char *note);
+
+/* Runs `prefix` and `sql` as one statement of ours. `rows` may be NULL. */
+SB_MUST_CHECK bool sb_plan_fetch(sb_planning *planning, sb_run_mode mode, const char *prefix,
+                                 sb_str sql, sb_rows *rows);
+/* How the request's own statement must be run. */
+sb_run_mode sb_plan_run_mode(const sb_planning *planning);
+/* Takes the last cell of the first row as the raw plan, and reads it. */
+SB_MUST_CHECK bool sb_plan_take_json(sb_planning *planning, const sb_rows *rows, sb_json *json);
