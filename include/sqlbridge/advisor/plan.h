@@ -4,9 +4,6 @@
 
 #include "sqlbridge/db/source.h"
 
-/* Starts each statement of ours, so that the workload can leave them out. */
-#define SB_OWN_SQL "/* sqlbridge */ "
-
 typedef struct sb_plan_node sb_plan_node;
 struct sb_plan_node {
     const char *type; /* the engine's word for the step */
