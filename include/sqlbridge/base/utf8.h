@@ -21,3 +21,11 @@ void sb_utf8_repair(sb_buf *out, sb_str text);
 /* Appends `text` for one line of a terminal or log: repaired, and with control and
  * direction-changing characters spelt out (\n, \x1b, \u202e). */
 void sb_utf8_printable(sb_buf *out, sb_str text);
+
+/* Where a byte stands, as an editor would count: from 1, and in characters. */
+typedef struct {
+    size_t line;
+    size_t column;
+} sb_place;
+
+sb_place sb_utf8_place(sb_str text, size_t offset);

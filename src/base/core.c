@@ -1,0 +1,24 @@
+/* Allocation that does not fail. */
+#include "sqlbridge/base/core.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static void *or_die(void *memory) {
+    if (!memory) {
+        fputs("sqlbridge: out of memory\n", stderr);
+        abort();
+    }
+    return memory;
+}
+
+void *sb_alloc(size_t count, size_t size) {
+    return or_die(calloc(SB_MAX(count, 1), SB_MAX(size, 1)));
+}
+
+void *sb_realloc(void *memory, size_t count, size_t size) {
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes))
+        return or_die(NULL);
+    return or_die(realloc(memory, SB_MAX(bytes, 1)));
+}

@@ -1,0 +1,74 @@
+/* Open addressing with linear probing, at most half full. */
+#include "sqlbridge/base/map.h"
+
+#include <assert.h>
+#include <stdlib.h>
+
+enum { FIRST_CAPACITY = 16 };
+
+uint64_t sb_hash(sb_str text) {
+    uint64_t hash = 0xcbf29ce484222325U;
+    for (size_t i = 0; i < text.len; i++)
+        hash = (hash ^ (unsigned char)text.ptr[i]) * 0x100000001b3U;
+    return hash;
+}
+
+void sb_map_fini(sb_map *map) {
+    free(map->slots);
+    *map = (sb_map){0};
+}
+
+static size_t home_of(const sb_map *map, sb_str key) {
+    uint64_t hash = sb_hash(key);
+    return (size_t)(hash ^ (hash >> 32)) & (map->capacity - 1);
+}
+
+/* The key's slot, or the unused one where it would go. */
+static sb_map_slot *probe(const sb_map *map, sb_str key) {
+    size_t at = home_of(map, key);
+    while (map->slots[at].value && !sb_str_eq(map->slots[at].key, key))
+        at = (at + 1) & (map->capacity - 1);
+    return &map->slots[at];
+}
+
+static void grow(sb_map *map) {
+    sb_map old = *map;
+    map->capacity = old.capacity ? old.capacity * 2 : FIRST_CAPACITY;
+    map->slots = sb_alloc(map->capacity, sizeof *map->slots);
+    for (size_t i = 0; i < old.capacity; i++)
+        if (old.slots[i].value)
+            *probe(map, old.slots[i].key) = old.slots[i];
+    free(old.slots);
+}
+
+void *sb_map_get(const sb_map *map, sb_str key) {
+    return map->count ? probe(map, key)->value : NULL;
+}
+
+void sb_map_put(sb_map *map, sb_str key, void *value) {
+    assert(value);
+    if (map->count * 2 >= map->capacity)
+        grow(map);
+    sb_map_slot *slot = probe(map, key);
+    map->count += !slot->value;
+    *slot = (sb_map_slot){key, value};
+}
+
+void *sb_map_remove(sb_map *map, sb_str key) {
+    sb_map_slot *slot = map->count ? probe(map, key) : NULL;
+    if (!slot || !slot->value)
+        return NULL;
+    void *value = slot->value;
+    size_t mask = map->capacity - 1;
+    size_t hole = (size_t)(slot - map->slots);
+    /* Entries that probed past the hole move back into it, so no tombstone is needed. */
+    for (size_t at = (hole + 1) & mask; map->slots[at].value; at = (at + 1) & mask) {
+        if (((at - home_of(map, map->slots[at].key)) & mask) >= ((at - hole) & mask)) {
+            map->slots[hole] = map->slots[at];
+            hole = at;
+        }
+    }
+    map->slots[hole] = (sb_map_slot){0};
+    map->count--;
+    return value;
+}

@@ -1,0 +1,1 @@
+sb_layer(json sb_base)

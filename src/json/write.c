@@ -1,0 +1,175 @@
+/* Writes JSON. */
+#include "sqlbridge/json/write.h"
+
+#include "scan.h"
+#include "sqlbridge/base/utf8.h"
+
+#include <math.h>
+
+enum { ESCAPE_BYTES = sizeof "\\u0000" - 1, PRETTY_INDENT = 2 };
+
+/* Takes from `text` its next run of bytes that stand for themselves, or else one byte, and gives
+ * what to write for that. `room` may hold it. */
+static inline sb_str next_piece(sb_str *text, char room[ESCAPE_BYTES]) {
+    const char *start = text->ptr;
+    const char *end = start + text->len;
+    const char *at = find_special(start, end, true);
+    uint32_t code_point;
+    for (size_t len; at < end && (unsigned char)*at >= 0x80 &&
+                     (len = sb_utf8_decode((sb_str){at, (size_t)(end - at)}, &code_point));)
+        at = find_special(at + len, end, true);
+    size_t taken = at > start ? (size_t)(at - start) : 1;
+    *text = (sb_str){start + taken, text->len - taken};
+    if (at > start)
+        return (sb_str){start, taken};
+    unsigned char c = (unsigned char)*at;
+    if (c >= 0x80)
+        return SB_STR("\xEF\xBF\xBD");
+    room[0] = '\\';
+    room[1] = (char)(c == '\n' ? 'n' : c == '\t' ? 't' : c == '\r' ? 'r' : c < 0x20 ? 'u' : c);
+    if (room[1] != 'u')
+        return (sb_str){room, 2};
+    room[2] = room[3] = '0';
+    room[4] = (char)('0' + (c >> 4));
+    room[5] = "0123456789abcdef"[c & 15];
+    return (sb_str){room, ESCAPE_BYTES};
+}
+
+void sb_json_escape(sb_buf *out, sb_str text) {
+    char room[ESCAPE_BYTES];
+    while (text.len && !out->overflowed)
+        sb_buf_add(out, next_piece(&text, room));
+}
+
+size_t sb_json_escaped_size(sb_str text) {
+    char room[ESCAPE_BYTES];
+    size_t size = 0;
+    while (text.len)
+        size += next_piece(&text, room).len;
+    return size;
+}
+
+static void begin(sb_buf *out, const char *key) {
+    char last = out->len ? out->data[out->len - 1] : '\n';
+    if (last != '{' && last != '[' && last != ':' && last != '\n')
+        sb_buf_putc(out, ',');
+    if (key) {
+        sb_buf_putc(out, '"');
+        sb_buf_puts(out, key);
+        sb_buf_putc(out, '"');
+        sb_buf_putc(out, ':');
+    }
+}
+
+void sb_json_open_object(sb_buf *out, const char *key) {
+    begin(out, key);
+    sb_buf_putc(out, '{');
+}
+
+void sb_json_close_object(sb_buf *out) {
+    sb_buf_putc(out, '}');
+}
+
+void sb_json_open_array(sb_buf *out, const char *key) {
+    begin(out, key);
+    sb_buf_putc(out, '[');
+}
+
+void sb_json_close_array(sb_buf *out) {
+    sb_buf_putc(out, ']');
+}
+
+void sb_json_put_key(sb_buf *out, sb_str key) {
+    sb_json_put_str(out, NULL, key);
+    sb_buf_putc(out, ':');
+}
+
+void sb_json_put_str(sb_buf *out, const char *key, sb_str text) {
+    begin(out, key);
+    sb_buf_putc(out, '"');
+    sb_json_escape(out, text);
+    sb_buf_putc(out, '"');
+}
+
+void sb_json_put_text(sb_buf *out, const char *key, const char *text) {
+    if (text)
+        sb_json_put_str(out, key, sb_str_from(text));
+    else
+        sb_json_put_null(out, key);
+}
+
+void sb_json_put_format(sb_buf *out, const char *key, const char *format, ...) {
+    sb_buf text = {0};
+    va_list args;
+    va_start(args, format);
+    sb_buf_vprintf(&text, format, args);
+    va_end(args);
+    sb_json_put_str(out, key, sb_buf_str(&text));
+    sb_buf_fini(&text);
+}
+
+void sb_json_put_int(sb_buf *out, const char *key, int64_t value) {
+    begin(out, key);
+    sb_buf_int(out, value);
+}
+
+void sb_json_put_double(sb_buf *out, const char *key, double value, int decimals) {
+    if (!isfinite(value)) {
+        sb_json_put_null(out, key);
+        return;
+    }
+    begin(out, key);
+    sb_buf_printf(out, "%.*f", decimals, value);
+    while (decimals-- > 1 && !out->overflowed && out->data[out->len - 1] == '0')
+        out->len--;
+}
+
+void sb_json_put_bool(sb_buf *out, const char *key, bool value) {
+    sb_json_put_raw(out, key, value ? SB_STR("true") : SB_STR("false"));
+}
+
+void sb_json_put_null(sb_buf *out, const char *key) {
+    sb_json_put_raw(out, key, SB_STR("null"));
+}
+
+void sb_json_put_raw(sb_buf *out, const char *key, sb_str json) {
+    begin(out, key);
+    sb_buf_add(out, json);
+}
+
+void sb_json_put_value(sb_buf *out, const char *key, sb_json value) {
+    sb_str span = value.at ? sb_json_span(value) : SB_STR("null");
+    const char *end = span.ptr + span.len;
+    begin(out, key);
+    for (const char *at = span.ptr; at < end; at = skip_space(at, end)) {
+        const char *start = at;
+        while (at < end && !is_json_space(*at))
+            at = *at == '"' ? skip_string(at, end) : at + 1;
+        sb_utf8_repair(out, (sb_str){start, (size_t)(at - start)});
+    }
+}
+
+static void pretty(sb_buf *out, sb_json value, int indent) {
+    sb_json_type type = sb_json_type_of(value);
+    if (type != SB_JSON_ARRAY && type != SB_JSON_OBJECT) {
+        sb_utf8_repair(out, value.at ? sb_json_span(value) : SB_STR("null"));
+        return;
+    }
+    bool empty = true;
+    sb_buf_putc(out, *value.at);
+    for (sb_json_iter item = sb_json_iterate(value); sb_json_next(&item); empty = false) {
+        sb_buf_printf(out, "%s\n%*s", empty ? "" : ",", indent + PRETTY_INDENT, "");
+        if (item.key.at) {
+            pretty(out, item.key, 0);
+            sb_buf_puts(out, ": ");
+        }
+        pretty(out, item.value, indent + PRETTY_INDENT);
+    }
+    if (!empty)
+        sb_buf_printf(out, "\n%*s", indent, "");
+    sb_buf_putc(out, type == SB_JSON_OBJECT ? '}' : ']');
+}
+
+void sb_json_pretty(sb_buf *out, sb_json value) {
+    pretty(out, value, 0);
+}
