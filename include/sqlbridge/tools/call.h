@@ -27,9 +27,10 @@ SB_MUST_CHECK bool sb_toolset_parse(sb_str text, sb_toolset *set, sb_error *erro
 typedef struct {
     sb_toolset tools;
     bool allow_index_changes;
-    bool allow_writes; /* includes index changes */
-    bool json;         /* --format json */
-    size_t max_bytes;
+    bool allow_writes;  /* includes index changes */
+    bool json;          /* --format json */
+    bool own_server;    /* the backend is known to be ours, which takes a connection by any name */
+    size_t max_bytes;   /* of a whole MCP result; 0 for the default */
     int64_t timeout_ms; /* for ordinary requests; 0 for the default */
 } sb_tool_policy;
 
@@ -73,6 +74,7 @@ void sb_call_feed(sb_call *call, const sb_reply *reply);
 const sb_answer *sb_call_answer(const sb_call *call);
 
 /* For the CLI, before the first request: keep the last reply's body, which sb_call_payload then
- * gives exactly as it came (missing if there was none, or it was not JSON). */
+ * gives exactly as it came (missing if there was none, or it was not JSON). The backend is then
+ * asked for all of it, not only for what one answer can hold. */
 void sb_call_keep_payload(sb_call *call);
 sb_json sb_call_payload(const sb_call *call);
