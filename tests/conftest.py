@@ -1,0 +1,5 @@
+"""Loads every module of support/ as a plugin, so that its fixtures serve all tests."""
+
+from pathlib import Path
+
+pytest_plugins = [f"support.{path.stem}" for path in sorted(Path(__file__).with_name("support").glob("[!_]*.py"))]
