@@ -1,0 +1,1 @@
+sb_layer(mcp sb_tools)
