@@ -44,3 +44,6 @@ sb_foreign_key *sb_builder_add_key_column(sb_builder *builder, sb_table *table, 
  * table or column which is not in the schema are dropped. NULL on failure. */
 sb_schema *sb_schema_build(const sb_driver *driver, sb_session *session, const sb_job *job,
                            sb_error *error);
+
+/* The order of a schema's tables, for qsort and bsearch. */
+int sb_table_order(const void *left, const void *right);

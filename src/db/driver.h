@@ -71,8 +71,10 @@ typedef struct {
     /* Optional: undoes all that SB_RUN_OWN did. Without it, or on false, the link is closed. */
     bool (*reset)(sb_link *link);
 
-    /* Gives a small result that changes whenever read_schema's would, statistics aside. */
+    /* A read whose result changes whenever read_schema's would, statistics aside. */
     const char *schema_version_sql;
+    /* Optional, and cheaper still: a result that changes at least as often. */
+    const char *activity_sql;
     bool (*read_schema)(sb_builder *builder, sb_error *error);
 
     const char *server_version_sql;

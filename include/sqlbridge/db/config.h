@@ -52,3 +52,9 @@ SB_MUST_CHECK bool sb_db_config_parse(sb_db_config *config, const char *url_or_f
                                       sb_arena *arena, sb_error *error);
 
 bool sb_db_config_equal(const sb_db_config *a, const sb_db_config *b);
+
+/* A copy whose text lives in `arena`. */
+sb_db_config sb_db_config_copy(const sb_db_config *config, sb_arena *arena);
+
+/* Reads a mode in Studio's, libpq's or MySQL's spelling, in any case. */
+SB_MUST_CHECK bool sb_tls_mode_parse(sb_str text, sb_tls_mode *mode);
