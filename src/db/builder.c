@@ -20,7 +20,7 @@ static bool take_row(sb_row_sink *sink, const sb_value *values, size_t count) {
 
 bool sb_builder_read(sb_builder *builder, const char *sql, sb_builder_row *on_row,
                      sb_error *error) {
-    catalogue_sink catalogue = {{.row = take_row}, builder, on_row};
+    catalogue_sink catalogue = {{.row = on_row ? take_row : NULL}, builder, on_row};
     sb_statement statement = {sb_str_from(sql), SB_RUN_OWN};
     return sb_session_stream(builder->session, &statement, &catalogue.sink, SIZE_MAX, builder->job,
                              error);

@@ -73,6 +73,8 @@ typedef struct {
 
     /* A read whose result changes whenever read_schema's would, statistics aside. */
     const char *schema_version_sql;
+    /* For an engine where no one statement will do: a number in its place. */
+    bool (*schema_version)(sb_link *link, uint64_t *version, const sb_job *job, sb_error *error);
     /* Optional, and cheaper still: a result that changes at least as often. */
     const char *activity_sql;
     bool (*read_schema)(sb_builder *builder, sb_error *error);

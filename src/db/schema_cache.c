@@ -40,6 +40,13 @@ static bool hash_result(sb_session *session, const char *sql, uint64_t *hash, co
     return ok;
 }
 
+static bool read_version(const sb_driver *driver, sb_session *session, uint64_t *version,
+                         const sb_job *job, sb_error *error) {
+    return driver->schema_version
+               ? driver->schema_version(sb_session_link(session), version, job, error)
+               : hash_result(session, driver->schema_version_sql, version, job, error);
+}
+
 /* Takes the cheapest step that settles it. The checks come before the read, so a change made in
  * between is seen next time. */
 static bool refresh(sb_schema_state *state, const sb_driver *driver, sb_session *session,
@@ -53,7 +60,7 @@ static bool refresh(sb_schema_state *state, const sb_driver *driver, sb_session 
         if (recent && state->activity == old.activity)
             return true;
     }
-    if (!hash_result(session, driver->schema_version_sql, &state->version, job, error))
+    if (!read_version(driver, session, &state->version, job, error))
         return false;
     if (recent && state->version == old.version)
         return true;

@@ -23,6 +23,10 @@ sb_session *sb_session_open(sb_pool *pool, const sb_job *job, sb_error *error) {
     return session;
 }
 
+sb_link *sb_session_link(sb_session *session) {
+    return session->link;
+}
+
 /* A write link is never kept: one that died while idle would leave a write's outcome unknown. */
 static bool make_reusable(const sb_session *session) {
     const sb_driver *driver = session->pool->driver;
@@ -122,8 +126,8 @@ bool sb_session_stream(sb_session *session, const sb_statement *statement, sb_ro
 bool sb_session_run(sb_session *session, const sb_statement *statement, sb_row_sink *sink,
                     const sb_job *job, sb_error *error) {
     sb_row_sink nowhere = {0};
-    return sb_session_stream(session, statement, sink ? sink : &nowhere, SB_CELL_MAX_BYTES, job,
-                             error);
+    size_t max_cell_bytes = statement->max_cell_bytes ? statement->max_cell_bytes : SB_CELL_MAX_BYTES;
+    return sb_session_stream(session, statement, sink ? sink : &nowhere, max_cell_bytes, job, error);
 }
 
 typedef struct {

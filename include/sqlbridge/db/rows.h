@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sqlbridge/base/arena.h"
+#include "sqlbridge/base/buf.h"
 
 /* A longer cell arrives cut, with its full length. */
 #define SB_CELL_MAX_BYTES SB_MIB
@@ -29,6 +30,9 @@ typedef struct {
 int64_t sb_value_int_or(sb_value value, int64_t fallback);
 /* NULL and 0 are false. */
 bool sb_value_is_true(sb_value value);
+/* Appends the value as JSON that any reader keeps exactly: decimals, integers past 2^53 and floats
+ * that are not finite as strings, bytes as base64, and a document as itself. */
+void sb_value_put_json(sb_buf *out, sb_value value);
 
 typedef struct {
     sb_str name;
@@ -62,6 +66,7 @@ typedef struct {
     const char *const *params; /* SB_RUN_OWN only: text or NULL, for the engine's own markers */
     size_t param_count;
     int64_t max_rows; /* the most that the sink will take, so the engine can stop early; or 0 */
+    size_t max_cell_bytes; /* 0 for SB_CELL_MAX_BYTES */
 } sb_statement;
 
 /* A small result held whole, for our own catalogue queries. */

@@ -1,0 +1,22 @@
+/* Several statements in one round trip, of which one, the subject, is the caller's. */
+#pragma once
+
+#include "postgres.h"
+
+#define SB_PG_MAX_STEPS 10
+
+typedef struct {
+    const char *steps[SB_PG_MAX_STEPS];
+    size_t step_count;
+    size_t subject;
+    const char *const *params; /* the subject's */
+    size_t param_count;
+    sb_row_sink *sink; /* or NULL */
+    bool writes;       /* losing the connection leaves the outcome unknown */
+    bool complete;     /* set if every step ran */
+} sb_pg_pipeline;
+
+/* True if the subject succeeded or the sink stopped it. Afterwards nothing is running and no cancel
+ * is on its way, or else the link is marked as broken. */
+SB_MUST_CHECK bool sb_pg_pipeline_run(sb_pg_link *link, sb_pg_pipeline *pipeline, const sb_job *job,
+                                      sb_error *error);

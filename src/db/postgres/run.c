@@ -1,0 +1,130 @@
+/* Runs a statement, inside the guard if it is a caller's read.
+ *
+ * The guard is a read-only transaction that is always rolled back, then DISCARD ALL for what a
+ * rollback keeps, such as advisory locks and prepared statements. The extended protocol takes one
+ * statement only. All settings are local and all goes in one pipeline, so behind PgBouncer it
+ * stays on one server connection and leaves nothing there. */
+#include "pipeline.h"
+
+#include "sqlbridge/sql/filter.h"
+
+#include <assert.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define SYNTAX_ERROR "42601"
+#define PLAIN_STRINGS "standard_conforming_strings = on"
+
+static void add_step(sb_pg_pipeline *pipeline, const char *sql) {
+    assert(pipeline->step_count < SB_PG_MAX_STEPS);
+    pipeline->steps[pipeline->step_count++] = sql;
+}
+
+static void add_tidying(sb_pg_pipeline *pipeline) {
+    add_step(pipeline, SB_OWN_SQL "ROLLBACK");
+    add_step(pipeline, SB_OWN_SQL "DISCARD ALL");
+}
+
+bool sb_pg_reset(sb_link *base) {
+    sb_pg_link *link = (sb_pg_link *)base;
+    sb_pg_pipeline pipeline = {0};
+    /* Outside a transaction, ROLLBACK would put a warning in the server's log. */
+    if (PQtransactionStatus(link->conn) == PQTRANS_IDLE)
+        add_step(&pipeline, SB_OWN_SQL "DISCARD ALL");
+    else
+        add_tidying(&pipeline);
+    sb_job job = {0};
+    sb_job_limit(&job, SB_STOP_TIMEOUT_MS);
+    sb_error ignored;
+    return sb_pg_pipeline_run(link, &pipeline, &job, &ignored) && pipeline.complete &&
+           base->state == SB_LINK_READY && !link->bloated;
+}
+
+static bool reports(const sb_pg_link *link, const char *setting, const char *start) {
+    return sb_str_starts(sb_str_from(PQparameterStatus(link->conn, setting)), start);
+}
+
+/* The server's own limit only matters if we die. It is in whole seconds because pg_stat_statements
+ * keeps an entry for each different SET. */
+static int64_t backstop_ms(const sb_pg_link *link, const sb_job *job) {
+    int64_t limit = SB_MIN((sb_job_remaining_ms(job) / 1000 + 2) * 1000, INT32_MAX);
+    return link->own_timeout_ms ? SB_MIN(limit, link->own_timeout_ms) : limit;
+}
+
+static bool run_guarded(sb_pg_link *link, const char *sql, sb_row_sink *sink, const sb_job *job,
+                        sb_error *error) {
+    char timeout[80];
+    (void)snprintf(timeout, sizeof timeout, SB_OWN_SQL "SET LOCAL statement_timeout = %" PRId64,
+                   backstop_ms(link, job));
+    sb_pg_pipeline pipeline = {.sink = sink};
+    add_step(&pipeline, SB_OWN_SQL "BEGIN READ ONLY");
+    add_step(&pipeline, timeout);
+    /* Always: a reload can turn it off, and we would hear only after the next statement. */
+    add_step(&pipeline, SB_OWN_SQL "SET LOCAL " PLAIN_STRINGS);
+    if (!reports(link, "DateStyle", "ISO"))
+        add_step(&pipeline, SB_OWN_SQL "SET LOCAL DateStyle = ISO");
+    if (link->rounds_floats)
+        add_step(&pipeline, SB_OWN_SQL "SET LOCAL extra_float_digits = 3");
+    /* Such a database may hold any bytes, and would fail a query rather than send them as UTF-8. */
+    if (reports(link, "server_encoding", "SQL_ASCII"))
+        add_step(&pipeline, SB_OWN_SQL "SET LOCAL client_encoding = SQL_ASCII");
+    pipeline.subject = pipeline.step_count;
+    add_step(&pipeline, sql);
+    add_tidying(&pipeline);
+
+    bool ok = sb_pg_pipeline_run(link, &pipeline, job, error);
+    if (link->link.state == SB_LINK_READY &&
+        (link->bloated || (!pipeline.complete && !sb_pg_reset(&link->link))))
+        link->link.state = SB_LINK_BROKEN;
+    return ok;
+}
+
+/* A LIMIT lets the server plan for few rows and end by itself, and costs no cancel. */
+static bool takes_limit(const sb_statement *statement) {
+    if (statement->max_rows <= 0)
+        return false;
+    sb_sql_verdict verdict = sb_sql_judge(statement->sql, SB_DIALECT_POSTGRES);
+    return verdict.class == SB_SQL_READ && !verdict.own_limit &&
+           strcmp(verdict.verb, "SELECT") == 0;
+}
+
+static bool run_read(sb_pg_link *link, const sb_statement *statement, const char *sql,
+                     sb_row_sink *sink, const sb_job *job, sb_error *error) {
+    if (takes_limit(statement)) {
+        char *limited = sb_format("%s\nLIMIT %" PRId64, sql, statement->max_rows);
+        bool ok = run_guarded(link, limited, sink, job, error);
+        free(limited);
+        /* A syntax error must be about the caller's own text. One with a position comes before
+         * anything has run. */
+        if (ok || link->link.state != SB_LINK_READY || !error->position ||
+            strcmp(error->sqlstate, SYNTAX_ERROR) != 0)
+            return ok;
+    }
+    return run_guarded(link, sql, sink, job, error);
+}
+
+static bool run_bare(sb_pg_link *link, const sb_statement *statement, const char *sql,
+                     sb_row_sink *sink, const sb_job *job, sb_error *error) {
+    sb_pg_pipeline setting = {{SB_OWN_SQL "SET " PLAIN_STRINGS}, 1};
+    if (!reports(link, "standard_conforming_strings", "on") &&
+        !sb_pg_pipeline_run(link, &setting, job, error))
+        return false;
+    sb_pg_pipeline pipeline = {.steps = {sql},
+                               .step_count = 1,
+                               .params = statement->params,
+                               .param_count = statement->param_count,
+                               .sink = sink,
+                               .writes = statement->mode == SB_RUN_WRITE};
+    return sb_pg_pipeline_run(link, &pipeline, job, error);
+}
+
+bool sb_pg_run(sb_link *base, const sb_statement *statement, sb_row_sink *sink, const sb_job *job,
+               sb_error *error) {
+    sb_pg_link *link = (sb_pg_link *)base;
+    char *sql = sb_str_dup(statement->sql);
+    bool ok = statement->mode == SB_RUN_GUARDED ? run_read(link, statement, sql, sink, job, error)
+                                                : run_bare(link, statement, sql, sink, job, error);
+    free(sql);
+    return ok;
+}

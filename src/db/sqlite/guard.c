@@ -1,0 +1,94 @@
+/* What a statement may do, and for how long.
+ *
+ * A file opened read-only still allows ATTACH, VACUUM INTO and pragmas, which act as soon as they
+ * are prepared. The authorizer stops those. It lets writes by, since virtual tables prepare some
+ * even to read: run.c and the read-only file refuse to run them. */
+#include "sqlite.h"
+
+#include "sqlbridge/base/clock.h"
+
+#include <uv.h>
+
+#define VALUE_MAX_BYTES (256 * SB_MIB)
+/* For all of this process's connections together. */
+#define HEAP_MAX_BYTES (1024 * SB_MIB)
+/* Few enough that steps on very large values cannot add up to long. */
+#define STEPS_BETWEEN_LOOKS 200
+#define LOCK_RETRY_MS 2
+
+static bool is_among(const char *name, const char *const *names) {
+    while (*names && sqlite3_stricmp(name, *names) != 0)
+        names++;
+    return *names != NULL;
+}
+
+static bool pragma_reads(const char *name, const char *argument) {
+    static const char *const asked_about_something[] = {
+        "table_info",       "table_xinfo",       "table_list",      "index_list",  "index_info",
+        "index_xinfo",      "foreign_key_list",  "foreign_key_check", "integrity_check",
+        "quick_check",      NULL};
+    static const char *const acting_unasked[] = {"optimize", "wal_checkpoint", "incremental_vacuum",
+                                                 "shrink_memory", NULL};
+    return argument ? is_among(name, asked_about_something) : !is_among(name, acting_unasked);
+}
+
+static const char *refusal_of(int action, const char *first, const char *second, sb_run_mode mode) {
+    static const char *const unsafe_functions[] = {"load_extension", "fts3_tokenizer", NULL};
+    switch (action) {
+    case SQLITE_ATTACH:
+        /* A plain VACUUM works through a temporary database, which has no name. */
+        if (mode == SB_RUN_WRITE && first && !*first)
+            return NULL;
+        return "reach another file";
+    case SQLITE_TRANSACTION:
+    case SQLITE_SAVEPOINT:
+        return mode == SB_RUN_GUARDED ? "control transactions" : NULL;
+    case SQLITE_PRAGMA:
+        return pragma_reads(first, second) ? NULL : "change a setting or the file with a PRAGMA";
+    case SQLITE_FUNCTION:
+        return is_among(second, unsafe_functions) ? "load code" : NULL;
+    default:
+        return NULL;
+    }
+}
+
+static int authorize(void *context, int action, const char *first, const char *second,
+                     const char *database, const char *trigger) {
+    (void)database;
+    (void)trigger;
+    sb_sqlite_link *link = context;
+    const char *refusal = refusal_of(action, first, second, link->mode);
+    if (!refusal)
+        return SQLITE_OK;
+    link->refusal = refusal;
+    return SQLITE_DENY;
+}
+
+static int should_stop(void *context) {
+    sb_sqlite_link *link = context;
+    int64_t now = sb_clock_ms();
+    if (link->job && !link->gave_up && now >= link->next_look_ms) {
+        link->next_look_ms = now + SB_JOB_POLL_MS;
+        link->gave_up = !sb_job_alive(link->job, &link->reason);
+    }
+    return link->job && link->gave_up;
+}
+
+static int wait_for_lock(void *context, int attempts) {
+    (void)attempts;
+    sb_sqlite_link *link = context;
+    uv_sleep(LOCK_RETRY_MS);
+    if (link->job && !should_stop(link))
+        return true;
+    sb_error_set_hint(&link->reason, "Another program has the database file locked.");
+    return false;
+}
+
+void sb_sqlite_guard(sb_sqlite_link *link) {
+    sqlite3_hard_heap_limit64(HEAP_MAX_BYTES);
+    sqlite3_limit(link->db, SQLITE_LIMIT_LENGTH, VALUE_MAX_BYTES);
+    sqlite3_db_config(link->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+    sqlite3_set_authorizer(link->db, authorize, link);
+    sqlite3_progress_handler(link->db, STEPS_BETWEEN_LOOKS, should_stop, link);
+    sqlite3_busy_handler(link->db, wait_for_lock, link);
+}
