@@ -126,8 +126,10 @@ bool sb_session_stream(sb_session *session, const sb_statement *statement, sb_ro
 bool sb_session_run(sb_session *session, const sb_statement *statement, sb_row_sink *sink,
                     const sb_job *job, sb_error *error) {
     sb_row_sink nowhere = {0};
-    size_t max_cell_bytes = statement->max_cell_bytes ? statement->max_cell_bytes : SB_CELL_MAX_BYTES;
-    return sb_session_stream(session, statement, sink ? sink : &nowhere, max_cell_bytes, job, error);
+    size_t max_cell_bytes =
+        statement->max_cell_bytes ? statement->max_cell_bytes : SB_CELL_MAX_BYTES;
+    return sb_session_stream(session, statement, sink ? sink : &nowhere, max_cell_bytes, job,
+                             error);
 }
 
 typedef struct {

@@ -5,17 +5,17 @@
 enum { USER, DATABASE, SUPERUSER, RISKY_ROLE, RISKY_FUNCTION, TIMEOUT_MS, FLOAT_DIGITS };
 
 /* MEMBER, not USAGE: a statement can take on any role of its login with set_config. */
-static const char login_sql[] = SB_OWN_SQL
-    "SELECT session_user, quote_ident(current_database()),"
-    " (SELECT rolsuper FROM pg_roles WHERE rolname = session_user),"
-    " (SELECT min(rolname::text) FROM pg_roles WHERE (rolsuper OR rolname IN"
-    "   ('pg_read_server_files', 'pg_write_server_files', 'pg_execute_server_program'))"
-    "  AND pg_has_role(session_user, oid, 'MEMBER')),"
-    " (SELECT min(proname::text) FROM pg_proc, aclexplode(proacl) WHERE proname IN"
-    "   ('pg_read_file', 'pg_read_binary_file', 'pg_ls_dir', 'lo_import', 'lo_export')"
-    "  AND (grantee = 0 OR pg_has_role(session_user, grantee, 'MEMBER'))),"
-    " extract(epoch FROM current_setting('statement_timeout')::interval) * 1000,"
-    " current_setting('extra_float_digits')";
+static const char login_sql[] =
+    SB_OWN_SQL "SELECT session_user, quote_ident(current_database()),"
+               " (SELECT rolsuper FROM pg_roles WHERE rolname = session_user),"
+               " (SELECT min(rolname::text) FROM pg_roles WHERE (rolsuper OR rolname IN"
+               "   ('pg_read_server_files', 'pg_write_server_files', 'pg_execute_server_program'))"
+               "  AND pg_has_role(session_user, oid, 'MEMBER')),"
+               " (SELECT min(proname::text) FROM pg_proc, aclexplode(proacl) WHERE proname IN"
+               "   ('pg_read_file', 'pg_read_binary_file', 'pg_ls_dir', 'lo_import', 'lo_export')"
+               "  AND (grantee = 0 OR pg_has_role(session_user, grantee, 'MEMBER'))),"
+               " extract(epoch FROM current_setting('statement_timeout')::interval) * 1000,"
+               " current_setting('extra_float_digits')";
 
 typedef struct {
     sb_row_sink sink;

@@ -25,10 +25,10 @@ typedef struct {
     const sb_job *job;
     sb_pg_reader reader;
     size_t step;
-    bool heard;    /* the server has begun on it */
-    bool full;     /* the sink wants no more */
-    bool failed;   /* `error` says why */
-    bool gave_up;  /* the job ended, and `error` says why unless it has failed */
+    bool heard;   /* the server has begun on it */
+    bool full;    /* the sink wants no more */
+    bool failed;  /* `error` says why */
+    bool gave_up; /* the job ended, and `error` says why unless it has failed */
     sb_error *error;
     int64_t stop_by_ms; /* 0 while running */
     int64_t cancel_at_ms;

@@ -32,7 +32,8 @@ static bool take_row(sb_pg_reader *reader, const PGresult *result, int row) {
 
 bool sb_pg_reader_take(sb_pg_reader *reader, PGresult *result) {
     ExecStatusType status = PQresultStatus(result);
-    if (status != PGRES_SINGLE_TUPLE && !sb_str_to_int(sb_str_from(PQcmdTuples(result)), &reader->sink->affected))
+    if (status != PGRES_SINGLE_TUPLE &&
+        !sb_str_to_int(sb_str_from(PQcmdTuples(result)), &reader->sink->affected))
         reader->sink->affected = 0;
     if (status != PGRES_SINGLE_TUPLE && status != PGRES_TUPLES_OK)
         return true;
@@ -61,6 +62,7 @@ void sb_pg_read_error(const PGresult *result, sb_error *error) {
         sb_error_set_hint(error, "%s", hint);
     (void)snprintf(error->sqlstate, sizeof error->sqlstate, "%s", sqlstate);
     int64_t position;
-    if (sb_str_to_int(sb_str_from(PQresultErrorField(result, PG_DIAG_STATEMENT_POSITION)), &position))
+    if (sb_str_to_int(sb_str_from(PQresultErrorField(result, PG_DIAG_STATEMENT_POSITION)),
+                      &position))
         error->position = (size_t)position;
 }

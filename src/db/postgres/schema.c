@@ -29,9 +29,9 @@ const char sb_pg_schema_version_sql[] = SB_OWN_SQL
     " SELECT count(*), sum(oid::int8) FROM pg_roles WHERE pg_has_role(oid, 'USAGE')"
     " UNION ALL SELECT count(*), sum(sign(reltuples)::int) FROM pg_class WHERE relkind = 'r'"
     "  AND relpersistence <> 't' AND oid >= " FIRST_USER_OID //
-    CHANGES("pg_class WHERE relpersistence <> 't'")           //
+        CHANGES("pg_class WHERE relpersistence <> 't'")      //
     CHANGES("pg_attribute WHERE attnum > 0 AND attrelid >= " FIRST_USER_OID
-            " AND attrelid NOT IN (TABLE temporary)")           //
+            " AND attrelid NOT IN (TABLE temporary)")            //
     CHANGES("pg_attrdef WHERE adrelid NOT IN (TABLE temporary)") //
     CHANGES("pg_index WHERE indrelid NOT IN (TABLE temporary)")  //
     CHANGES("pg_constraint WHERE contype = 'f'")                 //
@@ -47,12 +47,14 @@ static void take_names(sb_builder *builder, const sb_value *row) {
     builder->schema->default_schema = sb_builder_text(builder, row[1]);
 }
 
-static const char tables_sql[] = SB_OWN_SQL
-    "SELECT c.oid, n.nspname, c.relname, c.relkind, d.description,"
-    " CASE WHEN c.relkind IN ('v', 'm') THEN pg_get_viewdef(c.oid, true) END"
-    " FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace" //
-    COMMENT_ON("pg_class", "c.oid", "0") " WHERE" LISTED_TABLE " AND" USER_SCHEMA
-    " AND has_any_column_privilege(c.oid, 'SELECT') AND" NOT_OF_EXTENSION("pg_class", "c.oid");
+static const char tables_sql[] =
+    SB_OWN_SQL "SELECT c.oid, n.nspname, c.relname, c.relkind, d.description,"
+               " CASE WHEN c.relkind IN ('v', 'm') THEN pg_get_viewdef(c.oid, true) END"
+               " FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace" //
+    COMMENT_ON("pg_class", "c.oid",
+               "0") " WHERE" LISTED_TABLE " AND" USER_SCHEMA
+                    " AND has_any_column_privilege(c.oid, 'SELECT') AND" NOT_OF_EXTENSION(
+                        "pg_class", "c.oid");
 
 static void take_table(sb_builder *builder, const sb_value *row) {
     enum { OID, SCHEMA, NAME, KIND, COMMENT, DEFINITION };
@@ -113,16 +115,18 @@ static void take_enum_label(sb_builder *builder, const sb_value *row) {
 }
 
 /* A default names no column, so pg_get_expr needs no table, which it would lock. */
-static const char columns_sql[] = SB_OWN_SQL
-    "SELECT attrelid, attname, atttypid, format_type(atttypid, atttypmod), attnotnull,"
-    " CASE WHEN attgenerated = '' THEN pg_get_expr(adbin, 0) END, d.description,"
-    " CASE WHEN atttypid IN ('varchar'::regtype, 'bpchar'::regtype) AND atttypmod > 4"
-    "  THEN atttypmod - 4 END"
-    " FROM pg_attribute JOIN pg_class c ON c.oid = attrelid"
-    " LEFT JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum" //
-    COMMENT_ON("pg_class", "attrelid", "attnum") " WHERE" LISTED_TABLE
-    " AND attnum > 0 AND NOT attisdropped AND (has_table_privilege(c.oid, 'SELECT')"
-    "  OR has_column_privilege(c.oid, attnum, 'SELECT')) ORDER BY attrelid, attnum";
+static const char columns_sql[] =
+    SB_OWN_SQL "SELECT attrelid, attname, atttypid, format_type(atttypid, atttypmod), attnotnull,"
+               " CASE WHEN attgenerated = '' THEN pg_get_expr(adbin, 0) END, d.description,"
+               " CASE WHEN atttypid IN ('varchar'::regtype, 'bpchar'::regtype) AND atttypmod > 4"
+               "  THEN atttypmod - 4 END"
+               " FROM pg_attribute JOIN pg_class c ON c.oid = attrelid"
+               " LEFT JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum" //
+    COMMENT_ON(
+        "pg_class", "attrelid",
+        "attnum") " WHERE" LISTED_TABLE
+                  " AND attnum > 0 AND NOT attisdropped AND (has_table_privilege(c.oid, 'SELECT')"
+                  "  OR has_column_privilege(c.oid, attnum, 'SELECT')) ORDER BY attrelid, attnum";
 
 static void take_column(sb_builder *builder, const sb_value *row) {
     enum { TABLE, NAME, TYPE_OID, TYPE, NOT_NULL, DEFAULT, COMMENT, MAX_LENGTH };
@@ -193,9 +197,11 @@ static const char routines_sql[] = SB_OWN_SQL
     "SELECT n.nspname, proname, '(' || pg_get_function_arguments(p.oid) || ')'"
     "  || coalesce(' RETURNS ' || pg_get_function_result(p.oid), ''), d.description, prokind = 'p'"
     " FROM pg_proc p JOIN pg_namespace n ON n.oid = pronamespace" //
-    COMMENT_ON("pg_proc", "p.oid", "0") " WHERE p.oid >= " FIRST_USER_OID " AND" USER_SCHEMA
-    " AND prorettype <> 'trigger'::regtype AND has_function_privilege(p.oid, 'EXECUTE')"
-    " AND" NOT_OF_EXTENSION("pg_proc", "p.oid") " ORDER BY n.nspname, proname, p.oid";
+    COMMENT_ON(
+        "pg_proc", "p.oid",
+        "0") " WHERE p.oid >= " FIRST_USER_OID " AND" USER_SCHEMA
+             " AND prorettype <> 'trigger'::regtype AND has_function_privilege(p.oid, 'EXECUTE')"
+             " AND" NOT_OF_EXTENSION("pg_proc", "p.oid") " ORDER BY n.nspname, proname, p.oid";
 
 static void take_routine(sb_builder *builder, const sb_value *row) {
     enum { SCHEMA, NAME, SIGNATURE, COMMENT, PROCEDURE };

@@ -8,7 +8,8 @@
 /* A longer byte string is cut, and a longer array stays as the server wrote it. */
 #define DECODED_MAX_BYTES (64 * SB_MIB)
 
-#define TYPE(oid, array_oid, name, kind) {oid, array_oid, name, name "[]", SB_VALUE_##kind}
+#define TYPE(oid, array_oid, name, kind)                                                           \
+    { oid, array_oid, name, name "[]", SB_VALUE_##kind }
 
 /* The numbers are fixed in every version. The commonest come first. */
 static const struct {

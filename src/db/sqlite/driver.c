@@ -21,5 +21,6 @@ const sb_driver sb_sqlite_driver = {
     /* PRAGMA schema_version can be the same in a file that took this one's place. */
     .schema_version_sql = "SELECT sql FROM sqlite_master",
     .read_schema = sb_sqlite_read_schema,
-    .server_version_sql = "SELECT 'SQLite ' || sqlite_version() FROM (SELECT count(*) FROM sqlite_master)",
+    .server_version_sql =
+        "SELECT 'SQLite ' || sqlite_version() FROM (SELECT count(*) FROM sqlite_master)",
 };

@@ -24,9 +24,9 @@ static bool is_among(const char *name, const char *const *names) {
 
 static bool pragma_reads(const char *name, const char *argument) {
     static const char *const asked_about_something[] = {
-        "table_info",       "table_xinfo",       "table_list",      "index_list",  "index_info",
-        "index_xinfo",      "foreign_key_list",  "foreign_key_check", "integrity_check",
-        "quick_check",      NULL};
+        "table_info",  "table_xinfo",      "table_list",        "index_list",      "index_info",
+        "index_xinfo", "foreign_key_list", "foreign_key_check", "integrity_check", "quick_check",
+        NULL};
     static const char *const acting_unasked[] = {"optimize", "wal_checkpoint", "incremental_vacuum",
                                                  "shrink_memory", NULL};
     return argument ? is_among(name, asked_about_something) : !is_among(name, acting_unasked);

@@ -11,7 +11,7 @@ typedef struct {
     sqlite3 *db;
     const char *path;
     uint64_t stamp; /* as it was opened */
-    bool unlocked;       /* opened without locks, so good only while the file stays as it was */
+    bool unlocked;  /* opened without locks, so good only while the file stays as it was */
     /* Of the statement that is running. */
     sb_run_mode mode;
     const sb_job *job;
