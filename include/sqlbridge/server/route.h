@@ -55,11 +55,16 @@ typedef struct {
     /* For a path that names a stored thing: the sb_source_key of the database that it belongs to,
      * in the exchange's arena, or NULL with an error. The gate finds and checks the connection. */
     const char *(*locate)(sb_exchange *exchange, sb_error *error);
-    int64_t timeout_ms; /* 0 for 120 s */
+    int64_t timeout_ms;       /* 0 for 120 s */
+    const char *content_type; /* NULL for JSON */
+    bool unmetered;           /* outside the rate limit, so that work can always be stopped */
+    bool open; /* needs no token and is not audited, so it must tell and change nothing */
 } sb_route;
 
 /* Each group ends with a route that has no path. */
 extern const sb_route sb_routes_identity[];
+extern const sb_route sb_routes_tokens[];
+extern const sb_route sb_routes_operation[];
 extern const sb_route sb_routes_schema[];
 extern const sb_route sb_routes_query[];
 extern const sb_route sb_routes_brain[];

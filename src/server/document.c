@@ -1,0 +1,225 @@
+/* Reads libyaml's tree. */
+#include "document.h"
+
+#include "sqlbridge/base/buf.h"
+
+/* libyaml's time grows with the square of the nesting. */
+#define MAX_DEPTH 32
+/* How far `<<` may lead to a mapping that has its own. */
+#define MAX_MERGE_DEPTH 4
+
+bool sb_field_fail(sb_document *document, sb_field field, const char *format, ...) {
+    sb_buf why = {0};
+    va_list args;
+    va_start(args, format);
+    sb_buf_vprintf(&why, format, args);
+    va_end(args);
+    sb_error_set(document->error, SB_ERR_INVALID, "%s, line %zu: %s", document->path, field.line,
+                 sb_buf_cstr(&why));
+    sb_buf_fini(&why);
+    return false;
+}
+
+static bool fail_syntax(sb_document *document, const yaml_parser_t *parser, sb_str text) {
+    sb_field where = {.line = parser->problem_mark.line + 1};
+    if (parser->error == YAML_READER_ERROR) {
+        for (size_t i = 0; i < parser->problem_offset && i < text.len; i++)
+            where.line += text.ptr[i] == '\n';
+        return sb_field_fail(document, where, "%s. Save the file as UTF-8.", parser->problem);
+    }
+    bool at_tab = parser->buffer.pointer && *parser->buffer.pointer == '\t';
+    return sb_field_fail(document, where, "%s%s. %s", parser->problem,
+                         parser->context
+                             ? sb_arena_format(document->arena, " %s from line %zu",
+                                               parser->context, parser->context_mark.line + 1)
+                             : "",
+                         at_tab ? "Indent with spaces, not tabs."
+                                : "Check the indentation, and quote a value that has punctuation.");
+}
+
+static void open_parser(yaml_parser_t *parser, sb_str text) {
+    yaml_parser_initialize(parser);
+    yaml_parser_set_input_string(parser, (const unsigned char *)text.ptr, text.len);
+}
+
+/* Finds what the loader would be slow on, or would pass over in silence. */
+static bool check_outline(sb_document *document, sb_str text) {
+    yaml_parser_t parser;
+    open_parser(&parser, text);
+    bool ok = true;
+    int depth = 0;
+    int roots = 0;
+    for (yaml_event_type_t type = YAML_NO_EVENT; ok && type != YAML_STREAM_END_EVENT;) {
+        yaml_event_t event;
+        ok = yaml_parser_parse(&parser, &event) || fail_syntax(document, &parser, text);
+        type = event.type;
+        sb_field where = {.line = event.start_mark.line + 1};
+        yaml_event_delete(&event);
+        if (type == YAML_MAPPING_START_EVENT || type == YAML_SEQUENCE_START_EVENT)
+            roots += depth++ == 0;
+        depth -= type == YAML_MAPPING_END_EVENT || type == YAML_SEQUENCE_END_EVENT;
+        if (depth > MAX_DEPTH)
+            ok = sb_field_fail(document, where, "this is nested more than %d deep.", MAX_DEPTH);
+        if (roots > 1)
+            ok = sb_field_fail(document, where, "a second document begins. Remove the `---`.");
+    }
+    yaml_parser_delete(&parser);
+    return ok;
+}
+
+static sb_str scalar_of(const yaml_node_t *node) {
+    if (node->type != YAML_SCALAR_NODE)
+        return SB_STR("");
+    return (sb_str){(const char *)node->data.scalar.value, node->data.scalar.length};
+}
+
+/* An unquoted value that begins with ! is read as a tag, and so lost. */
+static bool is_tagged(const yaml_node_t *node) {
+    return node->tag[0] == '!';
+}
+
+static sb_field field_of(const char *key, yaml_node_t *node, size_t line) {
+    bool null = node && node->type == YAML_SCALAR_NODE && !is_tagged(node) &&
+                node->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+                (scalar_of(node).len == 0 || sb_str_is(scalar_of(node), "~") ||
+                 sb_str_is_nocase(scalar_of(node), "null"));
+    return (sb_field){key, null ? NULL : node, line + 1};
+}
+
+bool sb_document_load(sb_document *document, sb_str text, sb_field *root) {
+    if (!check_outline(document, text))
+        return false;
+    yaml_parser_t parser;
+    open_parser(&parser, text);
+    bool ok = yaml_parser_load(&parser, &document->yaml) || fail_syntax(document, &parser, text);
+    yaml_parser_delete(&parser);
+    if (ok)
+        *root = field_of(NULL, yaml_document_get_root_node(&document->yaml), 0);
+    return ok;
+}
+
+void sb_document_fini(sb_document *document) {
+    yaml_document_delete(&document->yaml);
+}
+
+static size_t place_among(sb_str word, const char *const *words, size_t count) {
+    size_t place = 0;
+    while (place < count && !sb_str_is_nocase(word, words[place]))
+        place++;
+    return place;
+}
+
+typedef struct {
+    const char *const *keys;
+    size_t count;
+    sb_field *fields;
+} members;
+
+static bool fail_unknown(sb_document *document, sb_str key, sb_field field, members wanted) {
+    /* `{password: a,b}` makes a key with no value out of a password's tail. */
+    if (!field.node)
+        return sb_field_fail(document, field,
+                             "unknown key with no value. Quote a value that has a comma.");
+    const char *nearest = NULL;
+    size_t least = SIZE_MAX;
+    for (size_t i = 0; i < wanted.count; i++) {
+        size_t distance = sb_str_typo_distance(key, sb_str_from(wanted.keys[i]));
+        nearest = distance < least ? wanted.keys[i] : nearest;
+        least = SB_MIN(distance, least);
+    }
+    return sb_field_fail(document, field, "unknown key `%.*s`.%s", SB_STR_ARG(key),
+                         nearest ? sb_arena_format(document->arena, " Did you mean `%s`?", nearest)
+                                 : "");
+}
+
+/* A field's key stays NULL until it is met. What a merge brings never replaces what is there. */
+static bool read_members(sb_document *document, sb_field mapping, members wanted, int merges) {
+    if (mapping.node->type != YAML_MAPPING_NODE || merges > MAX_MERGE_DEPTH)
+        return sb_field_fail(document, mapping, "expected `key: value` lines, such as `%s:`.",
+                             wanted.keys[0]);
+    sb_field merge = {0};
+    const yaml_node_pair_t *end = mapping.node->data.mapping.pairs.top;
+    for (const yaml_node_pair_t *pair = mapping.node->data.mapping.pairs.start; pair < end;
+         pair++) {
+        const yaml_node_t *key = yaml_document_get_node(&document->yaml, pair->key);
+        sb_str name = sb_str_trim(scalar_of(key));
+        size_t place = place_among(name, wanted.keys, wanted.count);
+        sb_field field =
+            field_of(place < wanted.count ? wanted.keys[place] : NULL,
+                     yaml_document_get_node(&document->yaml, pair->value), key->start_mark.line);
+        if (sb_str_is(name, "<<"))
+            merge = field;
+        else if (!field.key)
+            return fail_unknown(document, name, field, wanted);
+        else if (!wanted.fields[place].key)
+            wanted.fields[place] = field;
+        else if (merges == 0)
+            return sb_field_fail(document, field, "`%s` is given twice.", field.key);
+    }
+    return !merge.node || read_members(document, merge, wanted, merges + 1);
+}
+
+bool sb_field_members(sb_document *document, sb_field mapping, const char *const *keys,
+                      size_t count, sb_field *fields) {
+    for (size_t i = 0; i < count; i++)
+        fields[i] = (sb_field){.line = mapping.line};
+    return !mapping.node || read_members(document, mapping, (members){keys, count, fields}, 0);
+}
+
+size_t sb_field_count(sb_field list) {
+    if (!list.node || list.node->type != YAML_SEQUENCE_NODE)
+        return list.node != NULL;
+    return (size_t)(list.node->data.sequence.items.top - list.node->data.sequence.items.start);
+}
+
+sb_field sb_field_item(sb_document *document, sb_field list, size_t index) {
+    if (list.node->type != YAML_SEQUENCE_NODE)
+        return list;
+    yaml_node_t *node =
+        yaml_document_get_node(&document->yaml, list.node->data.sequence.items.start[index]);
+    return field_of(list.key, node, node->start_mark.line);
+}
+
+bool sb_field_is_scalar(sb_field field) {
+    return field.node && field.node->type == YAML_SCALAR_NODE;
+}
+
+bool sb_field_exact(sb_document *document, sb_field field, const char **value) {
+    if (!field.node)
+        return true;
+    sb_str text = scalar_of(field.node);
+    if (!sb_field_is_scalar(field) || is_tagged(field.node) || memchr(text.ptr, 0, text.len))
+        return sb_field_fail(document, field, "`%s` must be text. Put it in quotes.", field.key);
+    *value = sb_arena_dup(document->arena, text);
+    return true;
+}
+
+bool sb_field_text(sb_document *document, sb_field field, const char **value) {
+    if (!sb_field_exact(document, field, value))
+        return false;
+    if (field.node)
+        *value = sb_arena_dup(document->arena, sb_str_trim(sb_str_from(*value)));
+    return true;
+}
+
+bool sb_field_bool(sb_document *document, sb_field field, bool *value) {
+    return !field.node || sb_str_to_bool(sb_str_trim(scalar_of(field.node)), value) ||
+           sb_field_fail(document, field, "`%s` must be true or false.", field.key);
+}
+
+bool sb_field_choice(sb_document *document, sb_field field, const char *const *choices,
+                     size_t count, size_t *value) {
+    if (!field.node)
+        return true;
+    size_t place = place_among(sb_str_trim(scalar_of(field.node)), choices, count);
+    if (place < count) {
+        *value = place;
+        return true;
+    }
+    sb_buf list = {0};
+    for (size_t i = 0; i < count; i++)
+        sb_buf_printf(&list, "%s\"%s\"", i ? ", " : "", choices[i]);
+    sb_field_fail(document, field, "`%s` takes %s.", field.key, sb_buf_cstr(&list));
+    sb_buf_fini(&list);
+    return false;
+}

@@ -1,0 +1,72 @@
+/* What a handler can ask of its exchange. */
+#include "exchange.h"
+
+#include "registry.h"
+#include "url.h"
+
+#include "sqlbridge/base/encoding.h"
+#include "sqlbridge/base/utf8.h"
+
+#define DEFAULT_TIMEOUT_MS 120000
+#define MAX_EXECUTION_ID_BYTES 256
+
+static bool abandoned(void *visit) {
+    return sb_http_abandoned(((sb_visit *)visit)->request);
+}
+
+void sb_routed_init(sb_routed *routed, sb_buf *reply) {
+    sb_visit *visit = routed->visit;
+    routed->roster = sb_registry_roster(visit->server->registry);
+    routed->exchange = (sb_exchange){
+        .server = visit->server,
+        .store = visit->server->store,
+        .caller = {visit->token.user, visit->token.admin},
+        .job = {.cancelled = &visit->cancelled, .abandoned = abandoned, .context = visit},
+        .status = 200,
+        .reply = reply,
+    };
+    int64_t timeout_ms = routed->route->timeout_ms;
+    sb_job_limit(&routed->exchange.job, timeout_ms ? timeout_ms : DEFAULT_TIMEOUT_MS);
+}
+
+void sb_routed_fini(sb_routed *routed) {
+    sb_cancels_leave(routed->visit->server->cancels, routed->cancellable);
+    sb_arena_fini(&routed->exchange.arena);
+    sb_roster_unref(routed->roster);
+}
+
+const char *sb_exchange_param(sb_exchange *exchange, const char *name) {
+    const sb_routed *routed = sb_exchange_routed(exchange);
+    sb_str encoded;
+    bool in_path = sb_path_param(routed->route->path, routed->path, name, &encoded);
+    if (!in_path && !sb_query_param(routed->query, name, &encoded))
+        return NULL;
+    char *value = sb_arena_dup(&exchange->arena, encoded);
+    for (char *plus = value; !in_path && (plus = strchr(plus, '+'));)
+        *plus = ' ';
+    /* The router has refused a target that does not decode, and decoding never lengthens. */
+    sb_buf decoded = {0};
+    if (strchr(value, '%') && sb_percent_decode(&decoded, sb_str_from(value)))
+        memcpy(value, sb_buf_cstr(&decoded), decoded.len + 1);
+    sb_buf_fini(&decoded);
+    return value;
+}
+
+/* No user's name holds a line break, so no id can reach into another user's keys. */
+static sb_str cancel_key(sb_exchange *exchange, sb_str execution_id) {
+    sb_str id = sb_utf8_prefix(execution_id, MAX_EXECUTION_ID_BYTES);
+    return sb_str_from(
+        sb_arena_format(&exchange->arena, "\n%s\n%.*s", exchange->caller.user, SB_STR_ARG(id)));
+}
+
+void sb_exchange_cancellable(sb_exchange *exchange, sb_str execution_id) {
+    sb_routed *routed = sb_exchange_routed(exchange);
+    sb_cancels *cancels = exchange->server->cancels;
+    sb_cancels_leave(cancels, routed->cancellable);
+    routed->cancellable =
+        sb_cancels_enter(cancels, cancel_key(exchange, execution_id), exchange->job.cancelled);
+}
+
+bool sb_exchange_cancel(sb_exchange *exchange, sb_str execution_id) {
+    return sb_cancels_fire(exchange->server->cancels, cancel_key(exchange, execution_id), true);
+}

@@ -1,0 +1,23 @@
+/* The server's side of an exchange, for the router and the routes that are about the server. */
+#pragma once
+
+#include "gate.h"
+#include "roster.h"
+
+typedef struct {
+    sb_exchange exchange; /* first, so that a handler's pointer leads back here */
+    sb_visit *visit;
+    const sb_route *route;
+    const sb_roster *roster;
+    sb_str path; /* under /api */
+    sb_str query;
+    sb_cancellable *cancellable;
+} sb_routed;
+
+static inline sb_routed *sb_exchange_routed(sb_exchange *exchange) {
+    return (sb_routed *)exchange;
+}
+
+/* The caller has set the visit, route, path and query. */
+void sb_routed_init(sb_routed *routed, sb_buf *reply);
+void sb_routed_fini(sb_routed *routed);
