@@ -1,0 +1,145 @@
+/* Buffered, styled and harmless output, and the width of text. */
+#include "screen.h"
+
+#include "platform.h"
+#include "sqlbridge/base/utf8.h"
+#include "sqlbridge/json/write.h"
+
+#include <errno.h>
+
+#define FLUSH_BYTES (64 * SB_KIB)
+
+static const char *const style_codes[] = {
+    [SB_BOLD] = "\x1b[1m",   [SB_DIM] = "\x1b[2m",     [SB_RED] = "\x1b[31m",
+    [SB_GREEN] = "\x1b[32m", [SB_YELLOW] = "\x1b[33m", [SB_CYAN] = "\x1b[36m",
+};
+
+static void write_out(sb_screen *screen, sb_str text) {
+    if (text.len && !screen->failure &&
+        (fwrite(text.ptr, 1, text.len, screen->file) != text.len || fflush(screen->file) != 0))
+        screen->failure = errno;
+}
+
+bool sb_screen_flush(sb_screen *screen) {
+    write_out(screen, sb_buf_str(&screen->pending));
+    sb_buf_truncate(&screen->pending, 0);
+    return !screen->failure;
+}
+
+void sb_screen_fini(sb_screen *screen) {
+    sb_buf_fini(&screen->pending);
+}
+
+void sb_screen_text(sb_screen *screen, sb_style style, sb_str text) {
+    sb_buf *out = &screen->pending;
+    bool styled = screen->colour && style != SB_PLAIN && text.len;
+    if (styled)
+        sb_buf_puts(out, style_codes[style]);
+    bool first = true;
+    for (sb_str line; sb_str_split(&text, '\n', &line); first = false) {
+        if (!first)
+            sb_buf_putc(out, '\n');
+        sb_utf8_printable(out, line);
+    }
+    if (styled)
+        sb_buf_puts(out, "\x1b[0m");
+    if (out->len >= FLUSH_BYTES)
+        sb_screen_flush(screen);
+}
+
+void sb_screen_printf(sb_screen *screen, sb_style style, const char *format, ...) {
+    sb_buf text = {0};
+    va_list args;
+    va_start(args, format);
+    sb_buf_vprintf(&text, format, args);
+    va_end(args);
+    sb_screen_text(screen, style, sb_buf_str(&text));
+    sb_buf_fini(&text);
+}
+
+void sb_screen_spaces(sb_screen *screen, size_t count) {
+    while (count--)
+        sb_buf_putc(&screen->pending, ' ');
+}
+
+/* Takes off `rest` as many whole words as fit, or one word that does not. */
+static sb_str take_words(sb_str *rest, size_t columns) {
+    size_t end = sb_text_fit(*rest, columns).len;
+    while (end > 0 && end < rest->len && rest->ptr[end] != ' ')
+        end--;
+    if (end == 0)
+        while (end < rest->len && (end == 0 || rest->ptr[end] != ' '))
+            end++;
+    sb_str words = {rest->ptr, end};
+    *rest = sb_str_skip(*rest, SB_MIN(end + 1, rest->len));
+    return words;
+}
+
+void sb_screen_paragraph(sb_screen *screen, sb_style style, size_t indent, sb_str text) {
+    size_t room = screen->columns > indent ? screen->columns - indent : SIZE_MAX;
+    sb_buf printable = {0};
+    for (sb_str rest = sb_str_trim(text), line; rest.len && sb_str_split(&rest, '\n', &line);) {
+        sb_buf_truncate(&printable, 0);
+        sb_utf8_printable(&printable, line);
+        line = sb_buf_str(&printable);
+        do {
+            sb_screen_spaces(screen, line.len ? indent : 0);
+            sb_screen_text(screen, style, take_words(&line, room));
+            sb_buf_putc(&screen->pending, '\n');
+        } while (line.len);
+    }
+    sb_buf_fini(&printable);
+}
+
+void sb_screen_data(sb_screen *screen, sb_str text) {
+    if (screen->columns) {
+        sb_screen_text(screen, SB_PLAIN, text);
+        return;
+    }
+    if (screen->pending.len + text.len < FLUSH_BYTES) {
+        sb_buf_add(&screen->pending, text);
+        return;
+    }
+    sb_screen_flush(screen);
+    write_out(screen, text);
+}
+
+void sb_screen_json(sb_screen *screen, sb_json value) {
+    sb_buf pretty = {0};
+    if (screen->columns)
+        sb_json_pretty(&pretty, value);
+    bool indented = pretty.len && !pretty.overflowed;
+    sb_screen_data(screen, indented ? sb_str_trim(sb_buf_str(&pretty)) : sb_json_span(value));
+    sb_screen_data(screen, SB_STR("\n"));
+    sb_buf_fini(&pretty);
+}
+
+/* Goes through `text` until `columns` are full; gives the bytes passed and their width. */
+static size_t advance(sb_str text, size_t columns, size_t *width) {
+    size_t at = 0;
+    for (*width = 0; at < text.len;) {
+        size_t size = 1, taken = 1;
+        if ((unsigned char)text.ptr[at] >= 0x80) {
+            uint32_t code_point;
+            size_t decoded = sb_utf8_decode(sb_str_skip(text, at), &code_point);
+            size = decoded ? decoded : 1;
+            taken = decoded ? sb_platform_char_width(code_point) : 1;
+        }
+        if (*width + taken > columns)
+            break;
+        *width += taken;
+        at += size;
+    }
+    return at;
+}
+
+size_t sb_text_width(sb_str text) {
+    size_t width;
+    advance(text, SIZE_MAX, &width);
+    return width;
+}
+
+sb_str sb_text_fit(sb_str text, size_t columns) {
+    size_t width;
+    return (sb_str){text.ptr, advance(text, columns, &width)};
+}
