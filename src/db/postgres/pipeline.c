@@ -104,7 +104,7 @@ static void take_rows(exchange *x, PGresult *result) {
     if (x->step != x->pipeline->subject || !x->pipeline->sink || x->full)
         return;
     x->full = !sb_pg_reader_take(&x->reader, result);
-    if (x->full)
+    if (x->full && x->reader.row_count != x->pipeline->row_limit)
         begin_stopping(x, DRAIN_MS);
 }
 

@@ -12,6 +12,7 @@ typedef struct {
     const char *const *params; /* the subject's */
     size_t param_count;
     sb_row_sink *sink; /* or NULL */
+    int64_t row_limit; /* the subject ends by itself after this many rows; or 0 */
     bool writes;       /* losing the connection leaves the outcome unknown */
     bool complete;     /* set if every step ran */
 } sb_pg_pipeline;

@@ -27,6 +27,7 @@ static bool take_row(sb_pg_reader *reader, const PGresult *result, int row) {
                                 ? (sb_value){SB_VALUE_NULL, text}
                                 : sb_pg_decode(reader->types[i], text, &reader->decoded[i]);
     }
+    reader->row_count++;
     return reader->sink->row(reader->sink, reader->values, reader->count);
 }
 

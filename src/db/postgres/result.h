@@ -6,6 +6,7 @@
 
 typedef struct {
     sb_row_sink *sink;
+    int64_t row_count; /* handed over so far */
     /* Private, and zero at first. */
     size_t count;
     sb_pg_type *types;

@@ -52,12 +52,12 @@ static int64_t backstop_ms(const sb_pg_link *link, const sb_job *job) {
     return link->own_timeout_ms ? SB_MIN(limit, link->own_timeout_ms) : limit;
 }
 
-static bool run_guarded(sb_pg_link *link, const char *sql, sb_row_sink *sink, const sb_job *job,
-                        sb_error *error) {
+static bool run_guarded(sb_pg_link *link, const char *sql, int64_t row_limit, sb_row_sink *sink,
+                        const sb_job *job, sb_error *error) {
     char timeout[80];
     (void)snprintf(timeout, sizeof timeout, SB_OWN_SQL "SET LOCAL statement_timeout = %" PRId64,
                    backstop_ms(link, job));
-    sb_pg_pipeline pipeline = {.sink = sink};
+    sb_pg_pipeline pipeline = {.sink = sink, .row_limit = row_limit};
     add_step(&pipeline, SB_OWN_SQL "BEGIN READ ONLY");
     add_step(&pipeline, timeout);
     /* Always: a reload can turn it off, and we would hear only after the next statement. */
@@ -69,6 +69,9 @@ static bool run_guarded(sb_pg_link *link, const char *sql, sb_row_sink *sink, co
     /* Such a database may hold any bytes, and would fail a query rather than send them as UTF-8. */
     if (reports(link, "server_encoding", "SQL_ASCII"))
         add_step(&pipeline, SB_OWN_SQL "SET LOCAL client_encoding = SQL_ASCII");
+    /* Behind PgBouncer, DISCARD ALL takes the encoding back to the database's own. */
+    else if (!reports(link, "client_encoding", "UTF8"))
+        add_step(&pipeline, SB_OWN_SQL "SET LOCAL client_encoding = UTF8");
     pipeline.subject = pipeline.step_count;
     add_step(&pipeline, sql);
     add_tidying(&pipeline);
@@ -93,7 +96,7 @@ static bool run_read(sb_pg_link *link, const sb_statement *statement, const char
                      sb_row_sink *sink, const sb_job *job, sb_error *error) {
     if (takes_limit(statement)) {
         char *limited = sb_format("%s\nLIMIT %" PRId64, sql, statement->max_rows);
-        bool ok = run_guarded(link, limited, sink, job, error);
+        bool ok = run_guarded(link, limited, statement->max_rows, sink, job, error);
         free(limited);
         /* A syntax error must be about the caller's own text. One with a position comes before
          * anything has run. */
@@ -101,7 +104,7 @@ static bool run_read(sb_pg_link *link, const sb_statement *statement, const char
             strcmp(error->sqlstate, SYNTAX_ERROR) != 0)
             return ok;
     }
-    return run_guarded(link, sql, sink, job, error);
+    return run_guarded(link, sql, 0, sink, job, error);
 }
 
 static bool run_bare(sb_pg_link *link, const sb_statement *statement, const char *sql,
