@@ -32,13 +32,23 @@ typedef struct {
     sb_str text; /* as written, quotes included */
 } sb_token;
 
+#define SB_SQL_MAX_VERSIONS 4
+
+/* The versions named by those of MySQL's executable comments that only some servers run. */
+typedef struct {
+    sb_str names[SB_SQL_MAX_VERSIONS]; /* in the order met */
+    size_t count;
+    unsigned skipped; /* a bit for each one whose comments are to be read as mere comments */
+} sb_sql_versions;
+
 /* Borrows the SQL. Copy a lexer to look ahead. */
 typedef struct {
     const char *at;
     const char *end;
     sb_dialect dialect;
-    bool in_code_comment; /* inside one of MySQL's executable comments */
-    const char *problem;  /* why the last token was broken */
+    const char *code_comment_end; /* inside an executable comment, where it closes */
+    sb_sql_versions *versions;    /* if NULL, every executable comment is code */
+    const char *problem;          /* why the last token was broken */
 } sb_lexer;
 
 sb_lexer sb_lexer_start(sb_str sql, sb_dialect dialect);
@@ -46,8 +56,15 @@ sb_lexer sb_lexer_start(sb_str sql, sb_dialect dialect);
 sb_token sb_lexer_next(sb_lexer *lexer);
 
 /* Whether the token is this bare word, given in lower case, or this symbol. */
-bool sb_token_is(sb_token token, const char *word);
-bool sb_token_is_symbol(sb_token token, char symbol);
+static inline bool sb_token_is(sb_token token, const char *word) {
+    return token.kind == SB_TOKEN_WORD && sb_lower(*token.text.ptr) == *word &&
+           sb_str_is_nocase(token.text, word);
+}
 
-/* Appends the name that a word or quoted name stands for, in its written case. */
+static inline bool sb_token_is_symbol(sb_token token, char symbol) {
+    return token.kind == SB_TOKEN_SYMBOL && *token.text.ptr == symbol;
+}
+
+/* Appends the name that a word or quoted name stands for, in its written case. A string gives its
+ * content, with any backslashes as they stand. */
 void sb_token_name(sb_token token, sb_buf *out);

@@ -1,0 +1,1 @@
+sb_layer(sql sb_base)
