@@ -2,7 +2,8 @@ pkg_check_modules(MICROHTTPD REQUIRED IMPORTED_TARGET GLOBAL libmicrohttpd)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET GLOBAL yaml-0.1)
 pkg_check_modules(LIBCRYPTO REQUIRED IMPORTED_TARGET GLOBAL libcrypto)
 
-sb_layer(server sb_db sb_store sb_json PkgConfig::MICROHTTPD PkgConfig::YAML PkgConfig::LIBCRYPTO)
+sb_layer(server sb_program sb_db sb_store sb_json
+         PkgConfig::MICROHTTPD PkgConfig::YAML PkgConfig::LIBCRYPTO)
 foreach(layer tools mcp brain advisor)
   if(TARGET sb_${layer})
     target_link_libraries(sb_server PUBLIC sb_${layer})

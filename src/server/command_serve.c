@@ -19,7 +19,9 @@ static void announce(const sb_server *server) {
         sb_log("MCP is at %s", options->url);
 }
 
-bool sb_command_serve(sb_settings *settings, sb_error *error) {
+bool sb_command_serve(void *invocation) {
+    sb_settings *settings = &((sb_invocation *)invocation)->settings;
+    sb_error *error = &((sb_invocation *)invocation)->error;
     sb_server_options options;
     if (!sb_options_read(&options, settings, error))
         return false;

@@ -9,22 +9,10 @@
 #include "sqlbridge/json/write.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
-/* What to do with the store, and the text for stdout. */
-typedef bool (*action)(sb_store *store, sb_settings *settings, const sb_server_options *options,
-                       sb_buf *out, sb_error *error);
-
-static bool with_store(action act, sb_settings *settings, sb_error *error) {
-    sb_server_options options = {0};
-    if (!sb_options_read_store(&options, settings, error))
-        return false;
-    sb_store *store = sb_store_new(options.data_dir);
-    sb_buf out = {0};
-    bool ok = act(store, settings, &options, &out, error) &&
-              ((fputs(sb_buf_cstr(&out), stdout) >= 0 && fflush(stdout) == 0) ||
-               SB_FAIL(error, SB_ERR_IO, "Cannot write to stdout."));
-    sb_buf_fini(&out);
+static bool with_store(bool (*act)(sb_invocation *call, sb_store *store), sb_invocation *call) {
+    sb_store *store = sb_store_new(sb_options_data_dir(&call->settings));
+    bool ok = act(call, store);
     sb_store_free(store);
     return ok;
 }
@@ -45,25 +33,28 @@ static bool read_access(sb_settings *settings, sb_bearer *access, sb_error *erro
                        "Say whose token it is with --user NAME: up to %d bytes of printable text.",
                        SB_BEARER_USER_MAX);
     memcpy(access->user, user.ptr, user.len);
+    int64_t days = 0;
+    if (!sb_options_token_days(settings, &days, error))
+        return false;
+    access->expires_ms = sb_clock_unix_ms() + days * SB_DAY_MS;
     sb_str role = sb_str_trim(sb_str_from(sb_settings_text(settings, SB_SET_ROLE)));
     access->admin = sb_str_is_nocase(role, "admin");
     return access->admin || sb_str_is_nocase(role, "user") ||
            SB_FAIL(error, SB_ERR_INVALID, "--role must be admin or user.");
 }
 
-static bool create(sb_store *store, sb_settings *settings, const sb_server_options *options,
-                   sb_buf *out, sb_error *error) {
+static bool create(sb_invocation *call, sb_store *store) {
+    sb_settings *settings = &call->settings;
     sb_bearer_record record = {.name = sb_settings_text(settings, SB_SET_NAME)};
     sb_bearer *access = &record.access;
-    access->expires_ms = sb_clock_unix_ms() + options->token_days * SB_DAY_MS;
     sb_bearer_text token;
-    if (!read_access(settings, access, error) ||
-        !sb_bearer_mint(store, &record, &settings->arena, &token, error))
+    if (!read_access(settings, access, &call->error) ||
+        !sb_bearer_mint(store, &record, &settings->arena, &token, &call->error))
         return false;
     sb_log("Token %" PRId64 " is for %s, as %s, until %.10s. Copy it now: it is not kept.",
            access->id, access->user, sb_role_name(access->admin),
            sb_timestamp_utc(access->expires_ms).text);
-    sb_buf_printf(out, "%s\n", token.text);
+    sb_buf_printf(&call->out, "%s\n", token.text);
     return true;
 }
 
@@ -91,47 +82,45 @@ static void write_table(const sb_bearer_record *records, size_t count, sb_buf *o
     }
 }
 
-static bool list(sb_store *store, sb_settings *settings, const sb_server_options *options,
-                 sb_buf *out, sb_error *error) {
-    (void)options;
+static bool list(sb_invocation *call, sb_store *store) {
+    sb_settings *settings = &call->settings;
     sb_bearer_filter filter = {.user = user_of(settings)};
     sb_bearer_record *records = NULL;
     size_t count = 0;
-    if (!sb_bearers_list(store, &filter, &settings->arena, &records, &count, error))
+    if (!sb_bearers_list(store, &filter, &settings->arena, &records, &count, &call->error))
         return false;
     if (sb_settings_text(settings, SB_SET_JSON))
-        write_json(records, count, out);
+        write_json(records, count, &call->out);
     else
-        write_table(records, count, out);
+        write_table(records, count, &call->out);
     return true;
 }
 
-static bool revoke(sb_store *store, sb_settings *settings, const sb_server_options *options,
-                   sb_buf *out, sb_error *error) {
-    (void)options;
+static bool revoke(sb_invocation *call, sb_store *store) {
+    sb_settings *settings = &call->settings;
     sb_bearer_filter filter = {.user = user_of(settings)};
-    sb_str which = sb_str_trim(sb_str_from(settings->word_count > 2 ? settings->words[2] : NULL));
-    if (settings->word_count > 2 && (!sb_str_to_int(which, &filter.id) || filter.id == 0))
+    sb_str which = sb_str_trim(sb_str_from(call->argument));
+    if (call->argument && (!sb_str_to_int(which, &filter.id) || filter.id == 0))
         filter.prefix =
             sb_arena_dup(&settings->arena, (sb_str){which.ptr, strcspn(which.ptr, ". \r\n")});
     if (!filter.id && !filter.prefix && !filter.user)
-        return SB_FAIL(error, SB_ERR_INVALID,
+        return SB_FAIL(&call->error, SB_ERR_INVALID,
                        "Give a token's id or prefix, or --user NAME for all of a user's.");
     int64_t revoked = 0;
-    if (!sb_bearers_revoke(store, &filter, &revoked, error))
+    if (!sb_bearers_revoke(store, &filter, &revoked, &call->error))
         return false;
-    sb_buf_printf(out, "Revoked %" PRId64 " token%s.\n", revoked, revoked == 1 ? "" : "s");
+    sb_buf_printf(&call->out, "Revoked %" PRId64 " token%s.\n", revoked, revoked == 1 ? "" : "s");
     return true;
 }
 
-bool sb_command_token_create(sb_settings *settings, sb_error *error) {
-    return with_store(create, settings, error);
+bool sb_command_token_create(void *invocation) {
+    return with_store(create, invocation);
 }
 
-bool sb_command_token_list(sb_settings *settings, sb_error *error) {
-    return with_store(list, settings, error);
+bool sb_command_token_list(void *invocation) {
+    return with_store(list, invocation);
 }
 
-bool sb_command_token_revoke(sb_settings *settings, sb_error *error) {
-    return with_store(revoke, settings, error);
+bool sb_command_token_revoke(void *invocation) {
+    return with_store(revoke, invocation);
 }

@@ -3,10 +3,22 @@
 
 #include "options.h"
 
-SB_MUST_CHECK bool sb_command_serve(sb_settings *settings, sb_error *error);
-SB_MUST_CHECK bool sb_command_token_create(sb_settings *settings, sb_error *error);
-SB_MUST_CHECK bool sb_command_token_list(sb_settings *settings, sb_error *error);
-SB_MUST_CHECK bool sb_command_token_revoke(sb_settings *settings, sb_error *error);
+#include "sqlbridge/cli/program.h"
+
+/* The context of a command. */
+typedef struct {
+    sb_settings settings;
+    const char *argument; /* the word after the command's name, or NULL */
+    sb_buf out;           /* goes to stdout if the command succeeds */
+    sb_error error;
+} sb_invocation;
+
+extern const sb_program sb_server_program;
+
+SB_MUST_CHECK bool sb_command_serve(void *invocation);
+SB_MUST_CHECK bool sb_command_token_create(void *invocation);
+SB_MUST_CHECK bool sb_command_token_list(void *invocation);
+SB_MUST_CHECK bool sb_command_token_revoke(void *invocation);
 
 /* The shim's child. It answers on stdout whether or not it starts, and gives the exit status. */
 int sb_command_local(void);

@@ -25,8 +25,9 @@ void sb_routed_init(sb_routed *routed, sb_buf *reply) {
         .status = 200,
         .reply = reply,
     };
-    int64_t timeout_ms = routed->route->timeout_ms;
-    sb_job_limit(&routed->exchange.job, timeout_ms ? timeout_ms : DEFAULT_TIMEOUT_MS);
+    int64_t most_ms = routed->route->timeout_ms ? routed->route->timeout_ms : DEFAULT_TIMEOUT_MS;
+    sb_job_limit(&routed->exchange.job,
+                 routed->timeout_ms ? SB_MIN(routed->timeout_ms, most_ms) : most_ms);
 }
 
 void sb_routed_fini(sb_routed *routed) {

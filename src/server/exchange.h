@@ -11,6 +11,7 @@ typedef struct {
     const sb_roster *roster;
     sb_str path; /* under /api */
     sb_str query;
+    int64_t timeout_ms; /* the caller's own limit, or 0 */
     sb_cancellable *cancellable;
 } sb_routed;
 
@@ -18,6 +19,6 @@ static inline sb_routed *sb_exchange_routed(sb_exchange *exchange) {
     return (sb_routed *)exchange;
 }
 
-/* The caller has set the visit, route, path and query. */
+/* The caller has set the visit, route, path, query and any time limit. */
 void sb_routed_init(sb_routed *routed, sb_buf *reply);
 void sb_routed_fini(sb_routed *routed);

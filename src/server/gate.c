@@ -118,7 +118,7 @@ bool sb_gate_rate(sb_visit *visit, sb_http_response *response) {
     return false;
 }
 
-static bool names_connection(const sb_route *route) {
+bool sb_route_names_connection(const sb_route *route) {
     return route->locate || route->connection_in_body || strstr(route->path, "{connection}");
 }
 
@@ -154,7 +154,7 @@ bool sb_gate_admit(sb_visit *visit, const sb_route *route, const sb_roster *rost
         return false;
     }
     /* Reading the server's own state is audited at the end, before the result is given. */
-    if (!names_connection(route))
+    if (!sb_route_names_connection(route))
         return route->method == SB_GET || sb_audit_allow(visit, NULL, error);
 
     const sb_entry *entry = find_connection(route, roster, exchange, error);

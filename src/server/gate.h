@@ -29,6 +29,9 @@ SB_MUST_CHECK bool sb_gate_rate(sb_visit *visit, sb_http_response *response);
 /* Whether sb_gate_token would pass the request. It leaves no trace. */
 bool sb_gate_knows(sb_server *server, const sb_http_request *request);
 
+/* Whether the route is about one connection. */
+bool sb_route_names_connection(const sb_route *route);
+
 /* The last step, which the router takes: checks the caller's role, finds the exchange's connection
  * among those that the caller may see, and audits the decision. */
 struct sb_roster;

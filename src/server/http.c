@@ -29,6 +29,8 @@
 #define SLOWEST_BYTES_PER_MS 64
 #define LOOK_EVERY_MS 10
 #define LAST_REPLIES_MS 1500
+/* In place of a deadline, once the sweep has cut the client off. */
+#define EXPIRED (-1)
 
 /* Without POLLRDHUP, as on macOS, a peer's close is reported as POLLHUP to a reader. */
 #ifdef POLLRDHUP
@@ -89,10 +91,17 @@ void sb_http_add_header(sb_http_response *response, const char *name, const char
     va_end(args);
 }
 
+/* False if the sweep was first. Its client may send the request again, so it must not be run. */
+static bool set_deadline(client *peer, int64_t deadline_ms) {
+    int64_t before = peer->deadline_ms;
+    return before != EXPIRED &&
+           atomic_compare_exchange_strong(&peer->deadline_ms, &before, deadline_ms);
+}
+
 /* The library's own time-out restarts at every byte, so a trickle would hold a thread for ever. */
 static void wait_for_client(client *peer, int64_t extra_ms) {
     int64_t timeout_ms = peer->http->options.client_timeout_ms;
-    peer->deadline_ms = timeout_ms ? sb_clock_ms() + timeout_ms + extra_ms : 0;
+    set_deadline(peer, timeout_ms ? sb_clock_ms() + timeout_ms + extra_ms : 0);
 }
 
 static client *client_new(sb_http *http, struct MHD_Connection *connection) {
@@ -181,7 +190,8 @@ static enum MHD_Result send_response(client *peer, sb_http_response *response) {
 
 static enum MHD_Result respond(client *peer, sb_http_request *request) {
     peer->state = REPLYING;
-    peer->deadline_ms = 0;
+    if (!set_deadline(peer, 0))
+        return MHD_NO;
     peer->looked_ms = sb_clock_ms();
     request->body_too_large = peer->received > SB_HTTP_MAX_BODY_BYTES;
     request->body = peer->discarding ? SB_STR("") : sb_buf_str(&peer->body);
@@ -291,7 +301,8 @@ void sb_http_sweep(sb_http *http) {
     uv_mutex_lock(&http->lock);
     for (client *peer = LIST_FIRST(&http->clients); peer; peer = LIST_NEXT(peer, link)) {
         int64_t deadline = peer->deadline_ms;
-        if (deadline && now >= deadline)
+        if (deadline > 0 && now >= deadline &&
+            atomic_compare_exchange_strong(&peer->deadline_ms, &deadline, EXPIRED))
             shutdown(peer->socket, SHUT_RDWR);
     }
     uv_mutex_unlock(&http->lock);

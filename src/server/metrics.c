@@ -36,6 +36,7 @@ typedef struct {
 struct sb_metrics {
     int64_t started_s;
     _Atomic int64_t counts[SB_COUNTERS];
+    _Atomic int64_t in_flight;
     uv_mutex_t lock; /* for the series */
     series series[MAX_SERIES];
     size_t series_count;
@@ -55,6 +56,15 @@ void sb_metrics_free(sb_metrics *metrics) {
 
 void sb_metrics_count(sb_metrics *metrics, sb_counter counter) {
     metrics->counts[counter]++;
+}
+
+void sb_metrics_enter(sb_metrics *metrics) {
+    sb_metrics_count(metrics, SB_COUNT_REQUESTS);
+    metrics->in_flight++;
+}
+
+void sb_metrics_leave(sb_metrics *metrics) {
+    metrics->in_flight--;
 }
 
 static series *series_of(sb_metrics *metrics, const char *channel, const char *action) {
@@ -126,6 +136,8 @@ void sb_metrics_write(sb_metrics *metrics, sb_buf *out) {
     uv_resident_set_memory(&resident);
     write_gauge(out, "start_time_seconds", "When the server started.", metrics->started_s);
     write_gauge(out, "resident_memory_bytes", "Memory in use.", (int64_t)resident);
+    write_gauge(out, "http_requests_in_flight", "HTTP requests being handled, this one included.",
+                metrics->in_flight);
     for (size_t i = 0; i < SB_COUNTERS; i++) {
         declare(out, counters[i].name, "_total", "counter", counters[i].help);
         sb_buf_printf(out, "sqlbridge_%s_total %" PRId64 "\n", counters[i].name,

@@ -17,6 +17,10 @@ typedef enum {
 sb_metrics *sb_metrics_new(void);
 void sb_metrics_free(sb_metrics *metrics);
 
+/* Around each HTTP request. */
+void sb_metrics_enter(sb_metrics *metrics);
+void sb_metrics_leave(sb_metrics *metrics);
+
 void sb_metrics_count(sb_metrics *metrics, sb_counter counter);
 /* One finished operation. Both texts are constants of ours. */
 void sb_metrics_observe(sb_metrics *metrics, const char *channel, const char *action,

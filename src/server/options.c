@@ -99,10 +99,13 @@ const char *sb_default_data_dir(sb_arena *arena) {
     return dir;
 }
 
-bool sb_options_read_store(sb_server_options *options, sb_settings *settings, sb_error *error) {
+const char *sb_options_data_dir(sb_settings *settings) {
     const char *dir = sb_settings_text(settings, SB_SET_DATA);
-    options->data_dir = dir ? dir : sb_default_data_dir(&settings->arena);
-    return sb_settings_int(settings, SB_SET_TOKEN_DAYS, 1, 365, &options->token_days, error);
+    return dir ? dir : sb_default_data_dir(&settings->arena);
+}
+
+bool sb_options_token_days(const sb_settings *settings, int64_t *days, sb_error *error) {
+    return sb_settings_int(settings, SB_SET_TOKEN_DAYS, 1, 365, days, error);
 }
 
 static bool read_numbers(sb_server_options *options, const sb_settings *settings, sb_error *error) {
@@ -226,12 +229,13 @@ void sb_options_set_port(sb_server_options *options, sb_settings *settings, int 
 bool sb_options_read(sb_server_options *options, sb_settings *settings, sb_error *error) {
     *options = (sb_server_options){
         .config_file = sb_settings_text(settings, SB_SET_CONFIG),
+        .data_dir = sb_options_data_dir(settings),
         .audit_file = sb_settings_text(settings, SB_SET_AUDIT),
         .token_label = sb_arena_dup(&settings->arena, trimmed(settings, SB_SET_TOKEN_LABEL)),
         .token_secret = sb_settings_text(settings, SB_SET_TOKEN_SECRET),
     };
     return sb_settings_bool(settings, SB_SET_DEMO, &options->demo, error) &&
-           sb_options_read_store(options, settings, error) &&
+           sb_options_token_days(settings, &options->token_days, error) &&
            read_numbers(options, settings, error) && read_mcp(&options->mcp, settings, error) &&
            read_listener(options, settings, error) && read_base_path(options, settings, error) &&
            read_url(options, settings, error) && read_origins(options, settings, error);

@@ -96,8 +96,9 @@ SB_MUST_CHECK bool sb_options_read(sb_server_options *options, sb_settings *sett
                                    sb_error *error);
 void sb_options_set_port(sb_server_options *options, sb_settings *settings, int port);
 
-/* The part that the token commands need too. */
-SB_MUST_CHECK bool sb_options_read_store(sb_server_options *options, sb_settings *settings,
+/* What the token commands need too. */
+const char *sb_options_data_dir(sb_settings *settings);
+SB_MUST_CHECK bool sb_options_token_days(const sb_settings *settings, int64_t *days,
                                          sb_error *error);
 
 const char *sb_default_data_dir(sb_arena *arena);

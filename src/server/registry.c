@@ -10,6 +10,9 @@
 #include <stdlib.h>
 #include <uv.h>
 
+/* Long enough for an editor to finish saving. */
+#define SETTLE_MS 20
+
 struct sb_registry {
     sb_registry_options options;
     uv_mutex_t lock; /* for replacing `roster` and taking a reference to it */
@@ -17,6 +20,7 @@ struct sb_registry {
     /* The last reading. Texts are compared, since two edits can share a size and a time. */
     sb_code read_code;
     sb_buf text;
+    bool unsettled; /* it differed from the one just before, and so was not used */
 };
 
 /* `text` is NULL if there is no file. */
@@ -39,29 +43,39 @@ static bool rebuild(sb_registry *registry, const sb_buf *text, sb_error *error) 
     return true;
 }
 
-bool sb_registry_reload(sb_registry *registry, sb_error *error) {
-    const char *file = registry->options.file;
-    bool first = !registry->roster;
-    if (!file)
-        return !first || rebuild(registry, NULL, error);
-
+/* Reads the file, and tells whether that went otherwise than the last time. */
+static bool read_again(sb_registry *registry, sb_error *error) {
     sb_buf text = {.limit = SB_CONNECTION_FILE_MAX_BYTES};
-    sb_code code = sb_file_read(file, &text, error) ? SB_OK : error->code;
+    sb_code code = sb_file_read(registry->options.file, &text, error) ? SB_OK : error->code;
     bool same =
         code == registry->read_code && sb_str_eq(sb_buf_str(&text), sb_buf_str(&registry->text));
     sb_buf_fini(&registry->text);
     registry->text = text;
     registry->read_code = code;
-    if (same && !first)
+    return !same;
+}
+
+/* `error` is that of the last reading, if it failed. */
+static bool apply_reading(sb_registry *registry, sb_error *error) {
+    if (registry->read_code != SB_ERR_NOT_FOUND || registry->options.local)
+        return registry->read_code == SB_OK && rebuild(registry, &registry->text, error);
+    sb_log("%s does not exist; its connections will be served once it does.",
+           registry->options.file);
+    return rebuild(registry, NULL, error);
+}
+
+bool sb_registry_reload(sb_registry *registry, sb_error *error) {
+    const char *file = registry->options.file;
+    if (!file || !(read_again(registry, error) || registry->unsettled))
         return true;
-    if (code == SB_ERR_NOT_FOUND && !registry->options.local) {
-        sb_log("%s does not exist; its connections will be served once it does.", file);
-        return rebuild(registry, NULL, error);
-    }
-    if (code != SB_OK || !rebuild(registry, &text, error))
+    /* Half of a file can be a good file that lacks its `ssl`. */
+    uv_sleep(SETTLE_MS);
+    registry->unsettled = read_again(registry, error);
+    if (registry->unsettled)
+        return true;
+    if (!apply_reading(registry, error))
         return false;
-    if (!first)
-        sb_log("Reloaded %s; connections served: %zu.", file, registry->roster->count);
+    sb_log("Reloaded %s; connections served: %zu.", file, registry->roster->count);
     return true;
 }
 
@@ -69,7 +83,9 @@ sb_registry *sb_registry_new(const sb_registry_options *options, sb_error *error
     sb_registry *registry = SB_NEW(sb_registry);
     registry->options = *options;
     uv_mutex_init(&registry->lock);
-    if (sb_registry_reload(registry, error))
+    if (options->file)
+        read_again(registry, error);
+    if (options->file ? apply_reading(registry, error) : rebuild(registry, NULL, error))
         return registry;
     sb_registry_free(registry);
     return NULL;

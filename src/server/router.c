@@ -163,7 +163,7 @@ static int run(sb_routed *routed, sb_str body, sb_buf *reply, sb_audit_reason *r
 }
 
 int sb_router_carry(sb_visit *visit, const sb_request *request, sb_buf *reply) {
-    sb_routed routed = {.visit = visit};
+    sb_routed routed = {.visit = visit, .timeout_ms = request->timeout_ms};
     find_route(&routed, sb_method_name(request->method), request->target);
     sb_buf_truncate(reply, 0);
     reply->limit = SB_REPLY_MAX_BYTES;
@@ -205,9 +205,7 @@ static bool strip_to_api(const char *base_path, sb_str *target) {
     return true;
 }
 
-void sb_router_serve(void *context, const sb_http_request *request, sb_http_response *response) {
-    sb_server *server = context;
-    sb_metrics_count(server->metrics, SB_COUNT_REQUESTS);
+static void serve(sb_server *server, const sb_http_request *request, sb_http_response *response) {
     response->body.limit = SB_REPLY_MAX_BYTES;
     sb_error error;
     sb_str target = request->target;
@@ -239,4 +237,11 @@ void sb_router_serve(void *context, const sb_http_request *request, sb_http_resp
         serve_route(&routed, response);
     else
         response->status = write_unrouted(&response->body, routed.path);
+}
+
+void sb_router_serve(void *context, const sb_http_request *request, sb_http_response *response) {
+    sb_server *server = context;
+    sb_metrics_enter(server->metrics);
+    serve(server, request, response);
+    sb_metrics_leave(server->metrics);
 }

@@ -27,6 +27,7 @@ shared_preload_libraries = 'pg_stat_statements'
 pg_stat_statements.max = 10000
 password_encryption = md5
 """
+OF_PLAIN_LOGINS = "FROM pg_stat_activity WHERE datname = current_database() AND usename <> 'postgres'"
 
 
 def postgres_program(name: str) -> Path:
@@ -100,11 +101,14 @@ class Database:
     def url(self, user: str = "reader") -> str:
         return f"postgres://{user}:{PASSWORD}@127.0.0.1:{self.server.port}/{self.name}"
 
+    def sessions(self) -> int:
+        """How many connections the plain logins have to it."""
+        return int(self.sql(f"SELECT count(*) {OF_PLAIN_LOGINS}"))
+
     def running(self, text: str) -> int:
         """How many of the plain logins' statements that hold `text` are running now."""
         return int(
-            self.sql(f"""SELECT count(*) FROM pg_stat_activity WHERE datname = current_database()
-                                AND state = 'active' AND usename <> 'postgres' AND strpos(query, $t${text}$t$) > 0""")
+            self.sql(f"SELECT count(*) {OF_PLAIN_LOGINS} AND state = 'active' AND strpos(query, $t${text}$t$) > 0")
         )
 
 

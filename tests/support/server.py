@@ -146,6 +146,10 @@ class Server(Rest):
             self.process.terminate()
             assert self.process.wait(20) == 0, self.log
 
+    def kill(self) -> None:
+        self.process.kill()
+        self.process.wait()
+
     def __enter__(self) -> Server:
         return self
 
@@ -163,6 +167,10 @@ class Server(Rest):
 
     def audit(self) -> list[dict[str, Any]]:
         return [json.loads(line) for line in self.audit_file.read_text().splitlines()]
+
+    def metrics(self) -> dict[str, float]:
+        lines = self.get("/metrics").body.decode().splitlines()
+        return {name: float(value) for name, value in (line.split(" ") for line in lines if not line.startswith("#"))}
 
     def command(self, *args: object) -> subprocess.CompletedProcess[str]:
         """Runs `sqlbridge-server ARGS` on this server's data."""

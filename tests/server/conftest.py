@@ -1,0 +1,26 @@
+"""What the shared server's tests have in common."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from support.server import Server, entry
+
+
+@pytest.fixture(scope="session")
+def shop_file(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    path = tmp_path_factory.mktemp("shop") / "shop.db"
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript("CREATE TABLE items (id INTEGER PRIMARY KEY); INSERT INTO items VALUES (1), (2)")
+    return path
+
+
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory: pytest.TempPathFactory, shop_file: Path) -> Iterator[Server]:
+    """One server for a module's tests, which must leave its connections and its two tokens as they are."""
+    with Server(tmp_path_factory.mktemp("shared"), [entry("shop", shop_file)], "--denial-limit", 0) as server:
+        yield server
