@@ -53,7 +53,8 @@ static bool refresh(sb_schema_state *state, const sb_driver *driver, sb_session 
                     const sb_job *job, sb_error *error) {
     sb_schema_state old = *state;
     state->checked_us = sb_clock_us();
-    bool recent = old.schema && state->checked_us - old.read_us < STATISTICS_MAX_AGE_US;
+    bool recent = old.schema && !old.schema->partial &&
+                  state->checked_us - old.read_us < STATISTICS_MAX_AGE_US;
     if (driver->activity_sql) {
         if (!hash_result(session, driver->activity_sql, &state->activity, job, error))
             return false;

@@ -72,6 +72,7 @@ typedef struct {
     size_t table_count;
     sb_routine *routines;
     size_t routine_count;
+    bool partial;    /* a lock kept some detail from being read, so it is read again next time */
     uint64_t serial; /* differs between any two snapshots: the key for what is derived from one */
     sb_arena arena;
     atomic_int references;

@@ -21,6 +21,13 @@
     " c.oid >= " FIRST_USER_OID " AND c.relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT"              \
     " (c.relispartition AND has_any_column_privilege(pg_partition_root(c.oid), 'SELECT'))"
 
+/* Printing a view or an index's expression locks its tables, so one under a migration is skipped.
+ */
+#define IS_LOCKED(oid)                                                                             \
+    " " oid " = ANY (ARRAY(SELECT relation FROM pg_locks JOIN pg_database ON oid = database"       \
+    " WHERE mode = 'AccessExclusiveLock' AND relation IS NOT NULL"                                 \
+    " AND datname = current_database()))"
+
 /* A change to a catalogue row gives it a new xmin. Temporary tables come and go, and are not ours.
  */
 #define CHANGES(rows) " UNION ALL SELECT count(*), sum(xmin::text::int8) FROM " rows
@@ -47,10 +54,13 @@ static void take_names(sb_builder *builder, const sb_value *row) {
     builder->schema->default_schema = sb_builder_text(builder, row[1]);
 }
 
-static const char tables_sql[] =
-    SB_OWN_SQL "SELECT c.oid, n.nspname, c.relname, c.relkind, d.description,"
-               " CASE WHEN c.relkind IN ('v', 'm') THEN pg_get_viewdef(c.oid, true) END"
-               " FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace" //
+static const char tables_sql[] = SB_OWN_SQL
+    "SELECT c.oid, n.nspname, c.relname, c.relkind, d.description,"
+    " CASE WHEN c.relkind NOT IN ('v', 'm') THEN NULL WHEN NOT EXISTS (SELECT FROM pg_rewrite r"
+    "  JOIN pg_depend ON classid = 'pg_rewrite'::regclass AND objid = r.oid"
+    "  WHERE ev_class = c.oid AND" IS_LOCKED(
+        "refobjid") ") THEN pg_get_viewdef(c.oid, true) END"
+                    " FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace" //
     COMMENT_ON("pg_class", "c.oid",
                "0") " WHERE" LISTED_TABLE " AND" USER_SCHEMA
                     " AND has_any_column_privilege(c.oid, 'SELECT') AND" NOT_OF_EXTENSION(
@@ -66,6 +76,7 @@ static void take_table(sb_builder *builder, const sb_value *row) {
     table->kind = sb_str_is(row[KIND].text, "v")   ? SB_VIEW
                   : sb_str_is(row[KIND].text, "m") ? SB_MATERIALIZED_VIEW
                                                    : SB_TABLE;
+    builder->schema->partial |= table->kind != SB_TABLE && !table->definition;
 }
 
 /* Until a table is first analysed its reltuples is -1, and its relpages means nothing. */
@@ -149,20 +160,26 @@ static void take_column(sb_builder *builder, const sb_value *row) {
 
 /* Under column grants, an index is left out if it may name a column that cannot be read. */
 static const char indexes_sql[] = SB_OWN_SQL
-    "SELECT indrelid, i.relname, coalesce(attname::text, pg_get_indexdef(indexrelid, k + 1, true)),"
-    " amname, indisunique, indisprimary, pg_get_expr(indpred, indrelid, true)"
+    "SELECT indrelid, i.relname, CASE WHEN NOT locked"
+    "  THEN coalesce(attname::text, pg_get_indexdef(indexrelid, k + 1, true)) END, amname,"
+    " indisunique, indisprimary, CASE WHEN NOT locked THEN pg_get_expr(indpred, indrelid, true) END"
     " FROM pg_index JOIN pg_class c ON c.oid = indrelid JOIN pg_class i ON i.oid = indexrelid"
     " JOIN pg_am am ON am.oid = i.relam CROSS JOIN generate_series(0, indnkeyatts - 1) k"
     " LEFT JOIN LATERAL (SELECT attname FROM pg_attribute"
     "  WHERE attrelid = indrelid AND attnum = indkey[k] LIMIT 1) a ON true"
-    " WHERE" LISTED_TABLE " AND indisvalid AND (has_table_privilege(c.oid, 'SELECT')"
-    "  OR indexprs IS NULL AND indpred IS NULL AND NOT EXISTS (SELECT FROM unnest(indkey) key"
-    "   WHERE NOT has_column_privilege(c.oid, key, 'SELECT')))"
-    " ORDER BY indrelid, indisprimary DESC, i.relname, k";
+    " CROSS JOIN LATERAL (SELECT (indexprs IS NOT NULL OR indpred IS NOT NULL)"
+    "  AND" IS_LOCKED("indrelid") " AS locked) l"
+                                  " WHERE" LISTED_TABLE
+                                  " AND indisvalid AND (has_table_privilege(c.oid, 'SELECT')"
+                                  "  OR indexprs IS NULL AND indpred IS NULL AND NOT EXISTS "
+                                  "(SELECT FROM unnest(indkey) key"
+                                  "   WHERE NOT has_column_privilege(c.oid, key, 'SELECT')))"
+                                  " ORDER BY indrelid, indisprimary DESC, i.relname, k";
 
 static void take_index_column(sb_builder *builder, const sb_value *row) {
     enum { TABLE, NAME, COLUMN, METHOD, UNIQUE, PRIMARY, PREDICATE };
     sb_table *table = sb_builder_table(builder, row[TABLE].text);
+    builder->schema->partial |= table && row[COLUMN].kind == SB_VALUE_NULL;
     if (!table || row[COLUMN].kind == SB_VALUE_NULL)
         return;
     sb_index *index = sb_builder_add_index_column(
@@ -214,8 +231,7 @@ static void take_routine(sb_builder *builder, const sb_value *row) {
     };
 }
 
-/* The catalogue's own statistics lag behind a large migration, and a nested loop chosen on them
- * takes minutes. Compiling these queries would cost more than running them. */
+/* Compiling these queries would cost more than running them. */
 static const char planner_sql[] = SB_OWN_SQL "SELECT set_config('jit', 'off', true)";
 
 bool sb_pg_read_schema(sb_builder *builder, sb_error *error) {
