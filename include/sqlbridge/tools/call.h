@@ -75,6 +75,6 @@ const sb_answer *sb_call_answer(const sb_call *call);
 
 /* For the CLI, before the first request: keep the last reply's body, which sb_call_payload then
  * gives exactly as it came (missing if there was none, or it was not JSON). The backend is then
- * asked for all of it, not only for what one answer can hold. */
+ * asked for all of it, not only for what one answer can hold, and a success has no text. */
 void sb_call_keep_payload(sb_call *call);
 sb_json sb_call_payload(const sb_call *call);

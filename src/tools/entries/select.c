@@ -1,0 +1,32 @@
+/* Picks and orders a reply's items where the backend will not. */
+#include "entries.h"
+
+size_t sb_select_items(sb_json list, const char *name, sb_str wanted, size_t most, sb_buf *out) {
+    sb_buf scratch = {0};
+    size_t count = 0;
+    for (sb_json_iter item = sb_json_iterate(list); count < most && sb_json_next(&item);) {
+        if (wanted.len == 0 ||
+            sb_str_eq_nocase(wanted, sb_json_view(sb_json_get(item.value, name), &scratch))) {
+            sb_json_put_value(out, NULL, item.value);
+            count++;
+        }
+    }
+    sb_buf_fini(&scratch);
+    return count;
+}
+
+static int rank(sb_json item) {
+    sb_json priority = sb_json_get(item, "priority");
+    return sb_json_is(priority, "LOW") ? 2 : sb_json_is(priority, "MEDIUM");
+}
+
+void sb_show_by_priority(sb_call *call, sb_json list, sb_page *page) {
+    sb_buf ordered = {0};
+    sb_json_open_array(&ordered, NULL);
+    for (int wanted = 0; wanted <= 2; wanted++)
+        for (sb_json_iter item = sb_json_iterate(list); sb_json_next(&item);)
+            if (rank(item.value) == wanted)
+                sb_json_put_value(&ordered, NULL, item.value);
+    sb_json_close_array(&ordered);
+    sb_show_rewritten(call, &ordered, page);
+}

@@ -1,0 +1,48 @@
+/* The tables that a call asks for, out of a schema or a list of objects.
+ *
+ * Our server filters and skips them itself, and says so by echoing `offset`. For DeepSQL, which
+ * sends them all, it is done here. */
+#pragma once
+
+#include "sqlbridge/base/map.h"
+#include "views.h"
+
+/* One column of a foreign key. */
+typedef struct sb_link {
+    sb_json json;
+    struct sb_link *next; /* of the same table */
+    struct sb_link *last;
+} sb_link;
+
+typedef struct {
+    sb_json head; /* the object that holds the list */
+    sb_json *tables;
+    size_t count;
+    size_t first; /* of the page */
+    int64_t offset, total;
+    sb_json database, engine;
+    sb_dialect dialect;
+    const char *default_schema; /* NULL if names need none */
+    const char *schema;         /* for Studio: the one that is listed; NULL if it is unknown */
+    sb_map links;               /* by table label */
+    sb_arena arena;
+} sb_listing;
+
+/* False if the data is neither, which fails the call and leaves nothing to release. */
+SB_MUST_CHECK bool sb_listing_open(sb_call *call, sb_json data, sb_listing *listing);
+void sb_listing_fini(sb_listing *listing);
+
+/* The table's schema if its name needs one, otherwise NULL. */
+const char *sb_listing_qualifier(sb_listing *listing, sb_json table);
+const sb_link *sb_listing_links(sb_listing *listing, sb_json table);
+
+/* What an entry's writer is given. */
+typedef struct {
+    sb_call *call;
+    sb_listing *listing;
+    sb_json table;
+} sb_listed;
+
+/* Adds at most `limit` tables, and gives where they lie in the whole. */
+sb_extent sb_listing_add(sb_call *call, sb_listing *listing, sb_page *page, int64_t limit,
+                         sb_entry_writer write);

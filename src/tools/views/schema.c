@@ -1,0 +1,256 @@
+/* Shows tables much as SQL would declare them, or in DeepSQL's shape.
+ *
+ *     table orders, ~1200 rows "One row a checkout"
+ *       id bigint PK, customer_id bigint NOT NULL, total numeric(10,2) "in euros"
+ *       foreign keys: (customer_id) -> customers(id)
+ *       indexes: orders_code_key UNIQUE (code) */
+#include "listing.h"
+#include "table.h"
+
+#include "sqlbridge/json/write.h"
+#include "sqlbridge/sql/quote.h"
+
+static void write_phrase(sb_page *page, const char *before, sb_json value) {
+    if (!sb_json_is_set(value))
+        return;
+    sb_buf_puts(&page->body, before);
+    sb_table_phrase(page, sb_json_view(value, &page->scratch));
+}
+
+static void write_comment(sb_page *page, sb_json comment) {
+    if (!sb_json_is_set(comment))
+        return;
+    sb_buf_putc(&page->body, ' ');
+    sb_table_quoted(page, sb_json_view(comment, &page->scratch));
+}
+
+/* As it must be written in SQL. */
+static void write_name(sb_page *page, const sb_listing *listing, sb_str name) {
+    if (!sb_table_is_plain(page, name))
+        sb_table_quoted(page, name);
+    else if (listing->dialect == SB_DIALECT_UNKNOWN)
+        sb_buf_add(&page->body, name);
+    else
+        sb_sql_write_name(&page->body, name, listing->dialect);
+}
+
+static void write_named(sb_page *page, const sb_listing *listing, sb_json name) {
+    write_name(page, listing, sb_json_view(name, &page->scratch));
+}
+
+typedef void (*item_writer)(sb_page *page, const sb_listing *listing, sb_json item);
+
+/* Writes nothing for an empty list, and gives whether it wrote. */
+static bool write_list(sb_page *page, const sb_listing *listing, const char *before, sb_json list,
+                       item_writer write) {
+    size_t count = 0;
+    for (sb_json_iter item = sb_json_iterate(list); sb_json_next(&item); count++) {
+        sb_buf_puts(&page->body, count ? ", " : before);
+        if (count == sb_page_item_max(page)) {
+            sb_page_mark_shortened(page, sb_json_count(list), "items");
+            break;
+        }
+        write(page, listing, item.value);
+    }
+    return count > 0;
+}
+
+static void write_label(sb_page *page, const sb_listing *listing, sb_json label) {
+    (void)listing;
+    sb_table_text(page, sb_json_view(label, &page->scratch));
+}
+
+static void write_expression(sb_page *page, const sb_listing *listing, sb_json expression) {
+    (void)listing;
+    write_phrase(page, "", expression);
+}
+
+static void write_column(sb_page *page, const sb_listing *listing, sb_json column) {
+    enum { NAME, TYPE, LENGTH, NULLABLE, KEY, DEFAULT, COMMENT, LABELS, FIELDS };
+    static const char *const names[FIELDS] = {"name",     "dataType",   "maxLength",
+                                              "nullable", "primaryKey", "defaultValue",
+                                              "comment",  "enumLabels"};
+    sb_json field[FIELDS];
+    sb_json_pick(column, names, FIELDS, field);
+    sb_buf *out = &page->body;
+    write_named(page, listing, field[NAME]);
+    if (!sb_json_is(field[TYPE], ""))
+        write_phrase(page, " ", field[TYPE]);
+    sb_str type = sb_json_span(field[TYPE]);
+    int64_t length = sb_json_int_or(field[LENGTH], 0);
+    if (length > 0 && sb_str_find_nocase(type, SB_STR("char")) && !memchr(type.ptr, '(', type.len))
+        sb_buf_printf(out, "(%lld)", (long long)length);
+    if (!sb_str_starts_nocase(type, "\"enum(") &&
+        write_list(page, listing, " enum(", field[LABELS], write_label))
+        sb_buf_putc(out, ')');
+    if (sb_json_is_true(field[KEY]))
+        sb_buf_puts(out, " PK");
+    else if (sb_json_is_set(field[NULLABLE]) && !sb_json_is_true(field[NULLABLE]))
+        sb_buf_puts(out, " NOT NULL");
+    if (sb_str_starts(sb_json_span(field[DEFAULT]), "\"nextval("))
+        sb_buf_puts(out, " serial");
+    else
+        write_phrase(page, " DEFAULT ", field[DEFAULT]);
+    write_comment(page, field[COMMENT]);
+}
+
+static void write_column_name(sb_page *page, const sb_listing *listing, sb_json column) {
+    write_named(page, listing, sb_json_get(column, "name"));
+}
+
+static void write_index(sb_page *page, const sb_listing *listing, sb_json index) {
+    sb_json method = sb_json_get(index, "indexType");
+    write_phrase(page, "", sb_json_get(index, "name"));
+    if (sb_json_is_true(sb_json_get(index, "unique")))
+        sb_buf_puts(&page->body, " UNIQUE");
+    if (!sb_json_is(method, "btree") && !sb_json_is(method, "BTREE"))
+        write_phrase(page, " ", method);
+    if (write_list(page, listing, " (", sb_json_get(index, "columns"), write_expression))
+        sb_buf_putc(&page->body, ')');
+    write_phrase(page, " WHERE ", sb_json_get(index, "predicate"));
+}
+
+static bool same_key(const sb_link *link, const sb_link *other) {
+    sb_json name = sb_json_get(link->json, "constraintName");
+    return other && sb_json_is_set(name) &&
+           sb_str_eq(sb_json_span(name), sb_json_span(sb_json_get(other->json, "constraintName")));
+}
+
+/* One side of the key that starts at `link`. Gives the start of the next key. */
+static const sb_link *write_key_side(sb_page *page, const sb_listing *listing, const sb_link *link,
+                                     const char *side) {
+    const sb_link *at = link;
+    for (; at == link || same_key(link, at); at = at->next) {
+        sb_buf_puts(&page->body, at == link ? "(" : ", ");
+        write_named(page, listing, sb_json_get(at->json, side));
+    }
+    sb_buf_putc(&page->body, ')');
+    return at;
+}
+
+static void write_foreign_keys(sb_page *page, const sb_listing *listing, const sb_link *link) {
+    for (size_t count = 0; link; count++) {
+        sb_buf_puts(&page->body, count ? ", " : "\n  foreign keys: ");
+        if (count == sb_page_item_max(page)) {
+            for (; link; link = link->next)
+                count++;
+            sb_page_mark_shortened(page, count, "items");
+            return;
+        }
+        write_key_side(page, listing, link, "fromColumn");
+        write_phrase(page, " -> ", sb_json_get(link->json, "toTable"));
+        link = write_key_side(page, listing, link, "toColumn");
+    }
+}
+
+enum { NAME, TYPE, ROWS, PARTITIONS, COMMENT, COLUMNS, INDEXES, SIGNATURE, DEFINITION, FIELDS };
+
+static void write_heading(sb_page *page, const sb_listed *listed, sb_json field[FIELDS]) {
+    static const char *const names[FIELDS] = {"name",       "type",      "rowCount",
+                                              "partitions", "comment",   "columns",
+                                              "indexes",    "signature", "definition"};
+    sb_json_pick(listed->table, names, FIELDS, field);
+    sb_buf *out = &page->body;
+    sb_table_text(page, sb_json_is_set(field[TYPE]) ? sb_json_view(field[TYPE], &page->scratch)
+                                                    : SB_STR("table"));
+    sb_buf_putc(out, ' ');
+    const char *schema = sb_listing_qualifier(listed->listing, listed->table);
+    if (schema) {
+        write_name(page, listed->listing, sb_str_from(schema));
+        sb_buf_putc(out, '.');
+    }
+    write_named(page, listed->listing, field[NAME]);
+    write_phrase(page, " ", field[SIGNATURE]);
+    /* An estimate of 0 means as often that the table was never analysed. */
+    if (sb_json_int_or(field[ROWS], 0) > 0) {
+        write_phrase(page, ", ~", field[ROWS]);
+        sb_buf_puts(out, " rows");
+    }
+    if (sb_json_int_or(field[PARTITIONS], 0) > 0) {
+        write_phrase(page, ", ", field[PARTITIONS]);
+        sb_buf_puts(out, " partitions");
+    }
+    write_comment(page, field[COMMENT]);
+}
+
+static void write_table(sb_page *page, void *entry) {
+    const sb_listed *listed = entry;
+    sb_json field[FIELDS];
+    write_heading(page, listed, field);
+    write_list(page, listed->listing, "\n  ", field[COLUMNS], write_column);
+    write_foreign_keys(page, listed->listing, sb_listing_links(listed->listing, listed->table));
+    write_list(page, listed->listing, "\n  indexes: ", field[INDEXES], write_index);
+    sb_buf_putc(&page->body, '\n');
+}
+
+static void write_object(sb_page *page, void *entry) {
+    const sb_listed *listed = entry;
+    sb_json field[FIELDS];
+    write_heading(page, listed, field);
+    write_list(page, listed->listing, ": ", field[COLUMNS], write_column_name);
+    write_phrase(page, "\n  definition: ", field[DEFINITION]);
+    sb_buf_putc(&page->body, '\n');
+}
+
+static void finish(sb_call *call, sb_listing *listing, sb_page *page, const sb_extent *extent) {
+    bool filtered = sb_arg_text(call, "table").len || sb_arg_text(call, "schema").len;
+    if (listing->total == 0 && filtered)
+        sb_page_note(page, "Nothing matches. Try part of a name, or leave the filter out.");
+    if (page->shortened)
+        sb_page_note(page, "For all of a wide table's columns, query the database's catalogue.");
+    sb_answer_page(call, page, extent);
+    sb_listing_fini(listing);
+}
+
+static void show_listing(sb_call *call, sb_json data, sb_page *page, sb_entry_writer write) {
+    sb_listing listing;
+    if (!sb_listing_open(call, data, &listing))
+        return;
+    if (sb_json_is_set(listing.database)) {
+        write_phrase(page, "database ", listing.database);
+        write_phrase(page, " on ", listing.engine);
+        sb_buf_putc(&page->body, '\n');
+    }
+    sb_extent extent = sb_listing_add(call, &listing, page, INT64_MAX, write);
+    finish(call, &listing, page, &extent);
+}
+
+void sb_show_schema(sb_call *call, sb_json schema, sb_page *page) {
+    show_listing(call, schema, page, write_table);
+}
+
+void sb_show_objects(sb_call *call, sb_json objects, sb_page *page) {
+    show_listing(call, objects, page, write_object);
+}
+
+static void write_table_json(sb_page *page, void *entry) {
+    sb_page_json(page, ((const sb_listed *)entry)->table);
+}
+
+static void write_relationships(sb_page *page, sb_listing *listing) {
+    sb_json_open_array(&page->body, "relationships");
+    for (size_t i = 0; i < (size_t)page->shown; i++)
+        for (const sb_link *link = sb_listing_links(listing, listing->tables[listing->first + i]);
+             link; link = link->next)
+            sb_json_put_value(&page->body, NULL, link->json);
+    sb_json_close_array(&page->body);
+}
+
+void sb_show_tables_json(sb_call *call, sb_json data, sb_page *page) {
+    sb_listing listing;
+    if (!sb_listing_open(call, data, &listing))
+        return;
+    bool schema = sb_json_type_of(data) == SB_JSON_OBJECT;
+    sb_json_put_bool(&page->body, "success", true);
+    if (schema)
+        sb_json_open_object(&page->body, "schema");
+    sb_page_json_scalars(page, listing.head, "success");
+    sb_json_open_array(&page->body, schema ? "tables" : "objects");
+    sb_extent extent = sb_listing_add(call, &listing, page, INT64_MAX, write_table_json);
+    sb_json_close_array(&page->body);
+    if (schema) {
+        write_relationships(page, &listing);
+        sb_json_close_object(&page->body);
+    }
+    finish(call, &listing, page, &extent);
+}

@@ -1,0 +1,211 @@
+/* Shows a query's result in Studio's shape: each row an object, and no value shortened. */
+#include "result.h"
+
+#include "sqlbridge/base/map.h"
+#include "sqlbridge/json/write.h"
+#include "sqlbridge/tools/cell.h"
+
+#include <float.h>
+#include <stdio.h>
+
+#define MAX_SAFE_INTEGER 9007199254740991
+
+typedef struct {
+    sb_str key;   /* as JSON, with its colon */
+    bool as_text; /* a 64-bit integer, which Studio sends as a string whatever its size */
+} column;
+
+typedef struct {
+    sb_result result;
+    column *columns;
+    size_t count;
+    sb_arena arena;
+} table;
+
+/* The digits before any exponent, less leading zeros. */
+static size_t significant_digits(sb_str number, char *digits, size_t room) {
+    size_t count = 0;
+    for (size_t i = 0; i < number.len && sb_lower(number.ptr[i]) != 'e'; i++)
+        if (sb_is_digit(number.ptr[i]) && (count || number.ptr[i] != '0') && count++ < room)
+            digits[count - 1] = number.ptr[i];
+    return count;
+}
+
+/* Whether a client that reads it as a double keeps every digit. */
+static bool survives_double(sb_str number) {
+    if (number.len <= DBL_DIG && !sb_str_find_nocase(number, SB_STR("e")))
+        return true;
+    int64_t whole;
+    if (sb_str_to_int(number, &whole))
+        return whole >= -MAX_SAFE_INTEGER && whole <= MAX_SAFE_INTEGER;
+    char digits[DBL_DECIMAL_DIG], again[DBL_DECIMAL_DIG], printed[32];
+    size_t count = significant_digits(number, digits, sizeof digits);
+    double value;
+    if (count == 0 || count > sizeof digits || !sb_str_to_double(number, &value))
+        return count == 0;
+    snprintf(printed, sizeof printed, "%.*e", (int)count - 1, value);
+    return significant_digits(sb_str_from(printed), again, sizeof again) == count &&
+           memcmp(digits, again, count) == 0;
+}
+
+static void write_number(sb_buf *out, sb_str number, bool as_text) {
+    if (as_text || !survives_double(number))
+        sb_json_put_str(out, NULL, number);
+    else
+        sb_json_put_raw(out, NULL, number);
+}
+
+static void write_nested(sb_buf *out, sb_json value) {
+    sb_json_type type = sb_json_type_of(value);
+    if (type == SB_JSON_NUMBER) {
+        write_number(out, sb_json_span(value), false);
+    } else if (type == SB_JSON_ARRAY || type == SB_JSON_OBJECT) {
+        sb_json_put_raw(out, NULL, (sb_str){value.at, 1});
+        for (sb_json_iter item = sb_json_iterate(value); sb_json_next(&item);) {
+            if (item.in_object) {
+                sb_json_put_value(out, NULL, item.key);
+                sb_buf_putc(out, ':');
+            }
+            write_nested(out, item.value);
+        }
+        sb_buf_putc(out, type == SB_JSON_ARRAY ? ']' : '}');
+    } else {
+        sb_json_put_value(out, NULL, value);
+    }
+}
+
+static void write_cell(sb_page *page, sb_json value, bool as_text) {
+    sb_buf *out = &page->body;
+    sb_cell cell = sb_cell_read(value, &page->scratch);
+    sb_json document;
+    sb_error unused;
+    if (cell.kind == SB_CELL_NULL || cell.kind == SB_CELL_BOOL)
+        sb_json_put_value(out, NULL, value);
+    else if (cell.kind == SB_CELL_NUMBER)
+        write_number(out, cell.text, as_text);
+    else if (cell.kind == SB_CELL_BYTES)
+        sb_json_put_format(out, NULL, "[Blob: %zu bytes]", cell.byte_count);
+    else if (cell.full_len)
+        out->overflowed = true; /* it cannot be had whole, so it fits no page */
+    else if (cell.kind == SB_CELL_JSON && sb_json_parse(cell.text, &document, &unused))
+        write_nested(out, document);
+    else
+        sb_json_put_str(out, NULL, cell.text);
+}
+
+static void write_row(sb_page *page, void *entry) {
+    table *rows = entry;
+    sb_json_iter cells = sb_json_iterate(rows->result.row.value);
+    sb_json_open_object(&page->body, NULL);
+    for (size_t i = 0; sb_json_next(&cells) && i < rows->count; i++) {
+        sb_json_put_raw(&page->body, NULL, rows->columns[i].key);
+        write_cell(page, cells.value, rows->columns[i].as_text);
+    }
+    sb_json_close_object(&page->body);
+    sb_json_resume(&rows->result.row, &cells);
+}
+
+/* `taken` has each name that the result declares, with the last number that it was given. */
+static const char *unique_name(sb_map *taken, const char *name, sb_arena *arena) {
+    size_t *last = sb_map_get(taken, sb_str_from(name));
+    if (++*last == 1)
+        return name;
+    for (;; ++*last) {
+        const char *numbered = sb_arena_format(arena, "%s (%zu)", name, *last);
+        if (!sb_map_get(taken, sb_str_from(numbered)))
+            return numbered;
+    }
+}
+
+static bool is_wide_integer(sb_json type) {
+    static const char *const names[] = {"bigint", "BIGINT", "UBIGINT", "HUGEINT", "UHUGEINT"};
+    for (size_t i = 0; i < SB_COUNT(names); i++)
+        if (sb_json_is(type, names[i]))
+            return true;
+    return false;
+}
+
+static void write_columns(sb_page *page, sb_json data, table *rows) {
+    sb_arena *arena = &rows->arena;
+    sb_map taken = {0};
+    const char **names = NULL;
+    for (sb_json_iter item = sb_json_iterate(rows->result.columns); sb_json_next(&item);) {
+        const char *name = sb_json_dup(item.value, arena);
+        name = name && *name ? name : "(No column name)";
+        *SB_ARENA_PUSH(arena, names, rows->count) = name;
+        sb_map_put(&taken, sb_str_from(name), SB_ARENA_NEW(arena, size_t, 1));
+    }
+    rows->columns = SB_ARENA_NEW(arena, column, rows->count);
+    sb_json_iter type = sb_json_iterate(sb_member_before(data, "columnTypes", rows->result.rows));
+    bool loosely_typed = sb_json_is(sb_member_before(data, "dbType", rows->result.rows), "sqlite");
+    sb_json_open_array(&page->body, "columns");
+    for (size_t i = 0; i < rows->count; i++) {
+        const char *name = unique_name(&taken, names[i], arena);
+        sb_json_open_object(&page->body, NULL);
+        sb_json_put_text(&page->body, "name", name);
+        if (sb_json_next(&type) && sb_json_type_of(type.value) == SB_JSON_STRING)
+            sb_json_put_value(&page->body, "type", type.value);
+        sb_json_close_object(&page->body);
+        sb_buf_truncate(&page->scratch, 0);
+        sb_json_put_key(&page->scratch, sb_str_from(name));
+        rows->columns[i] = (column){sb_str_from(sb_arena_dup(arena, sb_buf_str(&page->scratch))),
+                                    !loosely_typed && is_wide_integer(type.value)};
+    }
+    sb_json_close_array(&page->body);
+    sb_map_fini(&taken);
+}
+
+static void write_paging(sb_call *call, sb_page *page, const sb_extent *extent) {
+    sb_buf *out = &page->body;
+    int64_t next = extent->offset + page->shown;
+    const char *cause = extent->limit ? "max_rows" : "result_bytes";
+    sb_json_put_int(out, "row_count", page->shown);
+    sb_json_put_bool(out, "truncated", extent->more);
+    sb_json_put_text(out, "truncated_by", extent->more ? cause : NULL);
+    sb_json_open_object(out, "pagination");
+    sb_json_put_int(out, "offset", extent->offset);
+    sb_json_put_int(out, "limit", sb_arg_number(call, "max_rows"));
+    sb_json_put_bool(out, "hasMore", extent->more);
+    sb_studio_put_next(out, "nextOffset", extent->more, next);
+    sb_json_put_bool(out, "wasLimited", extent->more || !call->verdict.own_limit);
+    sb_json_close_object(out);
+    if (extent->more)
+        sb_json_put_format(out, "hint", "For more rows, call again with offset=%lld.%s%s",
+                           (long long)next, extent->advice ? " " : "",
+                           extent->advice ? extent->advice : "");
+    else
+        sb_json_put_null(out, "hint");
+}
+
+static void write_ending(sb_call *call, sb_page *page, const sb_result *result, size_t size) {
+    sb_json_put_int(&page->body, "byte_size", (int64_t)size);
+    bool timed = sb_json_type_of(result->elapsed_ms) == SB_JSON_NUMBER;
+    sb_json_put_raw(&page->body, "execution_time_ms",
+                    timed ? sb_json_span(result->elapsed_ms) : SB_STR("0"));
+    sb_studio_answer(call, page);
+}
+
+/* The size holds both copies of its own digits. */
+static size_t own_size(size_t size_with_one_digit) {
+    size_t size = size_with_one_digit;
+    for (size_t bound = 10; size >= bound; bound *= 10)
+        size += 2;
+    return size;
+}
+
+void sb_show_studio_rows(sb_call *call, sb_json data, sb_page *page) {
+    table rows = {0};
+    if (!sb_result_open(call, data, &rows.result))
+        return;
+    sb_studio_begin(call, page);
+    write_columns(page, data, &rows);
+    sb_json_open_array(&page->body, "rows");
+    sb_result_add_rows(call, data, &rows.result, page, write_row, &rows);
+    sb_json_close_array(&page->body);
+    write_paging(call, page, &rows.result.extent);
+    size_t ending = page->body.len;
+    write_ending(call, page, &rows.result, 0);
+    sb_buf_truncate(&page->body, ending);
+    write_ending(call, page, &rows.result, own_size(sb_answer_size(&call->answer)));
+    sb_arena_fini(&rows.arena);
+}
