@@ -39,10 +39,11 @@ sb_str sb_number_from_double(sb_number_text *room, double value) {
         if (scaled < QUICK_MAX_SCALED && scaled / scale == size)
             return write_scaled(room, (uint64_t)scaled, decimals, signbit(value));
     }
-    int digits = DBL_DIG;
-    do
-        (void)snprintf(room->text, sizeof room->text, "%.*g", digits++, value);
-    while (strtod(room->text, NULL) != value);
+    for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+        (void)snprintf(room->text, sizeof room->text, "%.*g", digits, value);
+        if (strtod(room->text, NULL) == value)
+            break;
+    }
     if (!strpbrk(room->text, ".e"))
         (void)snprintf(room->text, sizeof room->text, "%.1f", value);
     return sb_str_from(room->text);
