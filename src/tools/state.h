@@ -8,8 +8,6 @@
 #include "sqlbridge/sql/filter.h"
 
 #define SB_HTTP_OK 200
-#define SB_OUTCOME_UNKNOWN                                                                         \
-    "The outcome is unknown: check whether it took effect before repeating it."
 
 struct sb_toolbox {
     sb_tool_policy policy;

@@ -5,6 +5,9 @@
 #include "sqlbridge/base/error.h"
 
 #define SB_REPLY_MAX_BYTES (128 * SB_MIB)
+/* Ends the error of a write that may have run. */
+#define SB_OUTCOME_UNKNOWN                                                                         \
+    "The outcome is unknown: check whether it took effect before repeating it."
 
 typedef enum { SB_GET, SB_POST, SB_PUT, SB_DELETE } sb_method;
 

@@ -1,0 +1,55 @@
+/* One HTTP request and its reply, on a libcurl handle that is then kept for the next. */
+#pragma once
+
+#include "endpoint.h"
+#include "multi.h"
+#include "sqlbridge/client/client.h"
+
+typedef struct sb_transfer sb_transfer;
+
+/* What the transfers to one backend share. The owner sets the fields down to `ended`. */
+typedef struct {
+    uv_loop_t *loop;
+    const sb_client_options *options;
+    sb_endpoint endpoint;
+    const char *socket_path;             /* in local mode */
+    void (*grew)(sb_transfer *transfer); /* from inside libcurl, so it must not call it */
+    void (*ended)(sb_transfer *transfer);
+
+    sb_multi *multi; /* made on first use, as that starts the TLS library */
+    sb_transfer *spare;
+    sb_buf headers; /* of every request */
+} sb_transport;
+
+struct sb_transfer {
+    void *owner;
+    sb_buf token;
+    bool sent; /* some of the request may have reached the backend */
+    sb_buf body;
+    CURLcode result; /* once it has ended */
+    char detail[CURL_ERROR_SIZE];
+    CURL *easy;
+
+    /* The rest is private. */
+    sb_transport *transport;
+    sb_transfer *next_spare;
+    bool running;
+    sb_buf head; /* of the reply */
+    sb_buf text; /* the request's URL, then its headers */
+    struct curl_slist *header_list;
+    size_t header_capacity;
+};
+
+/* Once every transfer is released. */
+void sb_transport_close(sb_transport *transport);
+
+/* The request lasts until the transfer is released. Each line of `headers` ends in a line feed. */
+sb_transfer *sb_transfer_start(sb_transport *transport, const sb_request *request, sb_str token,
+                               sb_str headers, void *owner);
+/* Stops it if it is still running. */
+void sb_transfer_release(sb_transfer *transfer);
+
+/* 0 until the reply's head has come. */
+int sb_transfer_status(const sb_transfer *transfer);
+/* A header of the reply, or empty. */
+sb_str sb_transfer_header(const sb_transfer *transfer, const char *name);
