@@ -42,21 +42,25 @@ bool sb_str_ends(sb_str text, const char *suffix) {
     return text.len >= len && sb_str_is(sb_str_skip(text, text.len - len), suffix);
 }
 
-static const char *find(sb_str text, sb_str needle, bool (*equal)(sb_str, sb_str)) {
-    for (size_t i = 0; i + needle.len <= text.len; i++) {
-        sb_str here = {sb_str_skip(text, i).ptr, needle.len};
-        if (equal(here, needle))
-            return here.ptr;
+const char *sb_str_find(sb_str text, sb_str needle) {
+    if (!needle.len)
+        return text.ptr;
+    for (const char *at; text.len >= needle.len &&
+                         (at = memchr(text.ptr, *needle.ptr, text.len - needle.len + 1));) {
+        if (memcmp(at, needle.ptr, needle.len) == 0)
+            return at;
+        text = sb_str_skip(text, (size_t)(at - text.ptr) + 1);
     }
     return NULL;
 }
 
-const char *sb_str_find(sb_str text, sb_str needle) {
-    return find(text, needle, sb_str_eq);
-}
-
 const char *sb_str_find_nocase(sb_str text, sb_str needle) {
-    return find(text, needle, sb_str_eq_nocase);
+    for (size_t i = 0; i + needle.len <= text.len; i++) {
+        sb_str here = {sb_str_skip(text, i).ptr, needle.len};
+        if (sb_str_eq_nocase(here, needle))
+            return here.ptr;
+    }
+    return NULL;
 }
 
 sb_str sb_str_skip(sb_str text, size_t count) {

@@ -21,7 +21,7 @@ const char *sb_json_skip(const char *at, const char *end) {
         return skip_string(at, end);
     if (*at == '{' || *at == '[')
         return skip_container(at, end);
-    while (at<end && * at> ' ' && *at != ',' && *at != ']' && *at != '}')
+    while (at != end && *at > ' ' && *at != ',' && *at != ']' && *at != '}')
         at++;
     return at;
 }

@@ -60,8 +60,11 @@ static void step(sb_walk *walk, sb_scope *scope) {
 }
 
 /* Whether a WITH in mid-statement begins a query, unlike WITH TIME ZONE or WITH ORDINALITY AS t. */
-static bool at_with_query(const sb_walk *walk) {
+static bool at_with_query(const sb_walk *walk, const sb_scope *scope) {
     if (!sb_token_is(walk->token, "with") || !is_name(walk->next))
+        return false;
+    if (sb_token_is_symbol(walk->previous, ')') && sb_token_is(walk->next, "ordinality") &&
+        !scope->writes)
         return false;
     if (sb_token_is(walk->next, "recursive") || sb_token_is_symbol(walk->previous, '('))
         return true;
@@ -81,7 +84,7 @@ static bool at_with_query(const sb_walk *walk) {
 
 static void walk_rest(sb_walk *walk, sb_scope *scope) {
     while (!ends_scope(walk->token)) {
-        if (!at_with_query(walk)) {
+        if (!at_with_query(walk, scope)) {
             step(walk, scope);
         } else if (scope->verb.kind == SB_TOKEN_END || scope->writes) {
             descend(walk);

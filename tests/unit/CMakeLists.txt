@@ -13,3 +13,8 @@ foreach(source IN LISTS sources)
     add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests)
   endif()
 endforeach()
+
+# Other people's parsers, to hold ours against.
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+target_link_libraries(json_strict PRIVATE PkgConfig::JANSSON)
+target_link_libraries(sql_differential PRIVATE pg_query::pg_query)

@@ -1,0 +1,20 @@
+# LAYER_TOPIC.c is one libFuzzer target. Without SQLBRIDGE_FUZZ it is compiled but not linked, so
+# that the compiler and the linters still see it.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_custom_target(fuzzers)
+
+file(GLOB sources CONFIGURE_DEPENDS *_*.c)
+foreach(source IN LISTS sources)
+  get_filename_component(name ${source} NAME_WE)
+  string(REGEX REPLACE "_.*" "" layer ${name})
+  if(SQLBRIDGE_FUZZ)
+    add_executable(fuzz_${name} ${source})
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    add_dependencies(fuzzers fuzz_${name})
+  else()
+    add_library(fuzz_${name} OBJECT ${source})
+  endif()
+  target_link_libraries(fuzz_${name} PRIVATE sb_${layer} sb_json)
+  target_include_directories(fuzz_${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+endforeach()
+target_link_libraries(fuzz_sql_filter PRIVATE pg_query::pg_query)
