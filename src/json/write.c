@@ -173,3 +173,18 @@ static void pretty(sb_buf *out, sb_json value, int indent) {
 void sb_json_pretty(sb_buf *out, sb_json value) {
     pretty(out, value, 0);
 }
+
+void sb_json_put_nulls(sb_buf *out, const char *keys) {
+    sb_str rest = sb_str_from(keys);
+    for (sb_str key; sb_str_split(&rest, ' ', &key);) {
+        sb_json_put_key(out, key);
+        sb_json_put_null(out, NULL);
+    }
+}
+
+void sb_json_put_texts(sb_buf *out, const char *key, const char *const *texts, size_t count) {
+    sb_json_open_array(out, key);
+    for (size_t i = 0; i < count; i++)
+        sb_json_put_text(out, NULL, texts[i]);
+    sb_json_close_array(out);
+}

@@ -7,6 +7,8 @@
 #include "mcp/endpoint.h"
 #include "metrics.h"
 
+#include "sqlbridge/brain/cache.h"
+
 #include <stdlib.h>
 
 static bool open_parts(sb_server *server, sb_error *error) {
@@ -38,6 +40,7 @@ sb_server *sb_server_new(const sb_server_options *options, struct sb_registry *r
         .denial_limiter = sb_limiter_new(options->denial_rate),
         .cancels = sb_cancels_new(),
         .metrics = sb_metrics_new(),
+        .brains = sb_brain_cache_new(),
     };
     if (open_parts(server, error))
         return server;
@@ -49,6 +52,7 @@ void sb_server_free(sb_server *server) {
     if (!server)
         return;
     sb_mcp_endpoint_free(server->mcp);
+    sb_brain_cache_free(server->brains);
     sb_metrics_free(server->metrics);
     sb_cancels_free(server->cancels);
     sb_limiter_free(server->denial_limiter);

@@ -17,6 +17,7 @@ struct sb_server {
     struct sb_limiter *denial_limiter;
     sb_cancels *cancels;
     struct sb_metrics *metrics;
+    struct sb_brain_cache *brains;
     struct sb_mcp_endpoint *mcp; /* NULL while it is off */
 };
 

@@ -23,6 +23,9 @@ void sb_json_put_int(sb_buf *out, const char *key, int64_t value);
 void sb_json_put_double(sb_buf *out, const char *key, double value, int decimals);
 void sb_json_put_bool(sb_buf *out, const char *key, bool value);
 void sb_json_put_null(sb_buf *out, const char *key);
+/* A null under each of the keys, which have a space between them. */
+void sb_json_put_nulls(sb_buf *out, const char *keys);
+void sb_json_put_texts(sb_buf *out, const char *key, const char *const *texts, size_t count);
 
 /* Text that is already compact JSON in valid UTF-8. */
 void sb_json_put_raw(sb_buf *out, const char *key, sb_str json);

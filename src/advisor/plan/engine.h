@@ -17,9 +17,15 @@ typedef struct {
 
 typedef struct {
     bool (*explain)(sb_planning *planning, const sb_tokens *statement);
+    bool seeks; /* finds and joins rows through indexes */
+    /* Gives schema, table, column and share of NULLs; NULL if the engine keeps no such figure. */
+    const char *null_shares_sql;
 } sb_plan_engine;
 
 extern const sb_plan_engine sb_plan_postgres;
+
+/* NULL for an engine that we lack. */
+const sb_plan_engine *sb_plan_engine_for(sb_dialect dialect);
 
 /* A node with no figures. */
 sb_plan_node sb_plan_blank(const char *type);

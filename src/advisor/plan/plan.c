@@ -9,6 +9,10 @@ static const sb_plan_engine *const engines[SB_DIALECT_UNKNOWN + 1] = {
     [SB_DIALECT_POSTGRES] = &sb_plan_postgres,
 };
 
+const sb_plan_engine *sb_plan_engine_for(sb_dialect dialect) {
+    return engines[dialect];
+}
+
 sb_plan_node sb_plan_blank(const char *type) {
     return (sb_plan_node){.type = type,
                           .startup_cost = NAN,

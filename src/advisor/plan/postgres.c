@@ -204,4 +204,9 @@ static bool explain(sb_planning *planning, const sb_tokens *statement) {
     return explained;
 }
 
-const sb_plan_engine sb_plan_postgres = {.explain = explain};
+const sb_plan_engine sb_plan_postgres = {
+    .explain = explain,
+    .seeks = true,
+    .null_shares_sql = SB_OWN_SQL "SELECT schemaname, tablename, attname, null_frac "
+                                  "FROM pg_catalog.pg_stats WHERE null_frac >= 0.5",
+};

@@ -15,13 +15,6 @@ static void put_number_or_null(sb_buf *out, const char *key, int64_t number) {
         sb_json_put_null(out, key);
 }
 
-static void put_texts(sb_buf *out, const char *key, const char **texts, size_t count) {
-    sb_json_open_array(out, key);
-    for (size_t i = 0; i < count; i++)
-        sb_json_put_text(out, NULL, texts[i]);
-    sb_json_close_array(out);
-}
-
 static void open_table(sb_buf *out, const sb_table *table) {
     static const char *const kinds[] = {
         [SB_TABLE] = "table", [SB_VIEW] = "view", [SB_MATERIALIZED_VIEW] = "materialized_view"};
@@ -44,7 +37,7 @@ static void open_column(sb_buf *out, const sb_column *column) {
     sb_json_put_text(out, "defaultValue", column->default_value);
     put_if_set(out, "comment", column->comment);
     if (column->enum_label_count)
-        put_texts(out, "enumLabels", column->enum_labels, column->enum_label_count);
+        sb_json_put_texts(out, "enumLabels", column->enum_labels, column->enum_label_count);
 }
 
 static void put_index(sb_buf *out, const sb_table *table, const sb_index *index) {
@@ -52,7 +45,7 @@ static void put_index(sb_buf *out, const sb_table *table, const sb_index *index)
     sb_json_put_text(out, "name", index->name);
     sb_json_put_text(out, "tableName", table->label);
     sb_json_put_bool(out, "unique", index->unique);
-    put_texts(out, "columns", index->columns, index->column_count);
+    sb_json_put_texts(out, "columns", index->columns, index->column_count);
     sb_json_put_text(out, "indexType", index->method);
     if (index->primary)
         sb_json_put_bool(out, "primary", true);

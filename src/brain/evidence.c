@@ -1,0 +1,86 @@
+/* How well each table, taken alone, accounts for each word of a question. A word counts by its
+ * rarity, by the kind of field that holds it, and by how much of that field the question says. */
+#include "evidence.h"
+
+#include <math.h>
+
+static const struct {
+    float alone; /* when the question has no other word of the field */
+    float whole; /* when it has them all */
+} strengths[] = {
+    [SB_FIELD_NAME] = {0.55F, 1.25F},       [SB_FIELD_COLUMN] = {0.3F, 0.75F},
+    [SB_FIELD_ENUM] = {0.3F, 0.65F},        [SB_FIELD_TABLE_PROSE] = {0.6F, 1.0F},
+    [SB_FIELD_COLUMN_PROSE] = {0.4F, 0.7F}, [SB_FIELD_RULE] = {0.35F, 0.6F},
+};
+
+/* For each field, the share of it that the question says. */
+static float *measure_coverage(const sb_brain_index *index, const sb_question *question,
+                               sb_arena *arena) {
+    float *coverage = SB_ARENA_NEW(arena, float, index->field_count);
+    for (size_t w = 0; w < question->count; w++)
+        for (size_t s = 0; s < question->words[w].sense_count; s++) {
+            sb_sense sense = question->words[w].senses[s];
+            for (size_t p = 0; p < sense.term->posting_count; p++) {
+                sb_posting posting = sense.term->postings[p];
+                coverage[posting.field] += posting.share * sense.part * sqrtf(sense.likeness);
+            }
+        }
+    return coverage;
+}
+
+static float rarity(const sb_brain_index *index, float tables) {
+    /* In a small schema no word would look rare. */
+    return logf(1 + ((float)index->node_count + 20) / (tables + 1));
+}
+
+/* A word that hundreds of columns hold, as they do `customer`, may still be rare in tables' names,
+ * so the two are counted apart. */
+static void count_tables(const sb_brain_index *index, const sb_question_word *word, float *named,
+                         float *all) {
+    for (size_t s = 0; s < word->sense_count; s++) {
+        sb_sense sense = word->senses[s];
+        for (size_t p = 0; p < sense.term->posting_count; p++) {
+            sb_posting posting = sense.term->postings[p];
+            const sb_field *field = &index->fields[posting.field];
+            float tables = sense.likeness * posting.emphasis * (float)field->table_count;
+            *all += tables;
+            *named += field->kind == SB_FIELD_NAME ? tables : 0;
+        }
+    }
+}
+
+static void weigh_word(const sb_brain_index *index, const sb_question_word *word, size_t number,
+                       const float *coverage, sb_evidence *evidence) {
+    float named = 0, all = 0;
+    count_tables(index, word, &named, &all);
+    float elsewhere = rarity(index, all), in_names = (elsewhere + rarity(index, named)) / 2;
+    for (size_t s = 0; s < word->sense_count; s++) {
+        sb_sense sense = word->senses[s];
+        for (size_t p = 0; p < sense.term->posting_count; p++) {
+            sb_posting posting = sense.term->postings[p];
+            const sb_field *field = &index->fields[posting.field];
+            float alone = strengths[field->kind].alone, whole = strengths[field->kind].whole;
+            float value = word->weight * sense.likeness * sqrtf(posting.emphasis) *
+                          (field->kind == SB_FIELD_NAME ? in_names : elsewhere) *
+                          (alone + (whole - alone) * SB_MIN(coverage[posting.field], 1));
+            for (size_t t = 0; t < field->table_count; t++) {
+                float *best = &sb_evidence_for(evidence, field->tables[t])[number];
+                if (value > *best) {
+                    evidence->totals[field->tables[t]] += value - *best;
+                    *best = value;
+                }
+            }
+        }
+    }
+}
+
+sb_evidence sb_evidence_weigh(const sb_brain_index *index, const sb_question *question,
+                              sb_arena *arena) {
+    sb_evidence evidence = {question->count,
+                            SB_ARENA_NEW(arena, float, index->node_count * question->count),
+                            SB_ARENA_NEW(arena, float, index->node_count)};
+    const float *coverage = measure_coverage(index, question, arena);
+    for (size_t w = 0; w < question->count; w++)
+        weigh_word(index, &question->words[w], w, coverage, &evidence);
+    return evidence;
+}

@@ -1,0 +1,286 @@
+/* Foreign keys that nobody declared. Each table that a column's name could mean is a guess, which
+ * starts with the confidence of the way it was called and loses some for each doubt. */
+#include "infer.h"
+
+#include "english.h"
+#include "targets.h"
+
+#define MIN_CONFIDENCE 30
+/* A rival guess within this many points makes both doubtful. */
+#define RIVAL_MARGIN 4
+/* Tables in a family of at most this many are taken to belong together. */
+#define CLOSE_FAMILY 40
+/* A schema is modular if less than this share of its guesses leave their family. */
+#define MODULAR_SHARE 0.3
+
+static const struct {
+    int confidence;
+    const char *reason;
+} callings[] = {
+    [SB_BY_NAME] = {92, "named after the table"},
+    [SB_BY_NAME_END] = {90, "named after the table"},
+    [SB_BY_KEY] = {85, "named like the table's key"},
+    [SB_BY_SHORT_NAME] = {76, "named after a short form of the table"},
+};
+
+typedef enum {
+    ROLE,
+    UNMARKED,
+    OTHER_MARKER,
+    OTHER_TYPE,
+    UNDECLARED_KEY,
+    BORROWED_KEY,
+    OWN_KEY,
+    PART_OF_NAME,
+    DISTANT,
+    RIVAL,
+    MODULAR,
+    DOUBT_COUNT,
+} doubt;
+
+static const struct {
+    int cost;
+    const char *reason; /* NULL if it is not worth telling */
+} doubts[] = {
+    [ROLE] = {12, "after a word for its role"},
+    [UNMARKED] = {20, "not marked as a key"},
+    [OTHER_MARKER] = {14},
+    [OTHER_TYPE] = {22, "of another type"},
+    [UNDECLARED_KEY] = {4, "the target has no declared key"},
+    [BORROWED_KEY] = {8},
+    [OWN_KEY] = {10, "also this table's own key"},
+    [PART_OF_NAME] = {10, "by the end of its name only"},
+    [DISTANT] = {8},
+    [RIVAL] = {35, "another table fits as well"},
+    [MODULAR] = {35, "in another part of the schema"},
+};
+
+#define DOUBT(which) (1U << (which))
+
+typedef struct {
+    size_t source;
+    size_t target;
+    const sb_column *column;
+    const sb_column *key;
+    const char *reason;
+    int confidence; /* before its doubts */
+    unsigned doubts;
+    size_t family; /* the size of the smallest that has both tables */
+} guess;
+
+/* The search for what one column refers to. */
+typedef struct {
+    sb_targets *targets;
+    size_t source;
+    const sb_column *column;
+    sb_column_name name;
+    guess best;
+    guess rival; /* the best that names another table */
+} search;
+
+static int confidence_of(const guess *candidate) {
+    int confidence = candidate->confidence;
+    for (unsigned rest = candidate->doubts; rest; rest &= rest - 1)
+        confidence -= doubts[__builtin_ctz(rest)].cost;
+    return confidence;
+}
+
+/* Of two tables that fit, the nearer one is meant. */
+static int merit_of(const guess *candidate) {
+    int merit = confidence_of(candidate);
+    for (size_t family = candidate->family; family > 1; family /= 2)
+        merit -= RIVAL_MARGIN + 1;
+    return candidate->key ? merit : INT32_MIN / 2;
+}
+
+static void consider(search *job, guess candidate) {
+    if (merit_of(&candidate) > merit_of(&job->best)) {
+        if (candidate.target != job->best.target)
+            job->rival = job->best;
+        job->best = candidate;
+    } else if (candidate.target != job->best.target &&
+               merit_of(&candidate) > merit_of(&job->rival)) {
+        job->rival = candidate;
+    }
+}
+
+/* country_code means the country's unique `code`, if it has one, rather than its `id`. */
+static const sb_column *marked_alike(const search *job, size_t target) {
+    const sb_brain_index *index = job->targets->index;
+    const sb_table *table = &index->brain.schema->tables[target];
+    for (size_t c = 0; c < table->column_count; c++) {
+        const sb_column *column = &table->columns[c];
+        sb_str name = sb_str_from(column->name);
+        if (sb_str_eq_nocase(name, job->name.marker) || sb_str_is_nocase(name, job->column->name))
+            return column;
+    }
+    return NULL;
+}
+
+static unsigned doubt_place(const sb_brain_index *index, const guess *candidate,
+                            size_t words_before) {
+    int shared = sb_shared_prefix(index, candidate->source, candidate->target);
+    const sb_node *target = &index->nodes[candidate->target];
+    bool same_module = shared >= (int)words_before;
+    unsigned found = words_before && !same_module ? DOUBT(PART_OF_NAME) : 0;
+    if (candidate->family > CLOSE_FAMILY || shared < 0)
+        found |= DOUBT(DISTANT);
+    /* Words that no other table has there are no module's prefix, but part of the name. */
+    if (words_before && !same_module && target->family[words_before] == 1)
+        found |= DOUBT(BORROWED_KEY);
+    return found;
+}
+
+static void consider_entry(search *job, sb_calling calling, sb_target_entry entry, unsigned known) {
+    const sb_brain_index *index = job->targets->index;
+    const sb_identity *identity = &job->targets->identities[entry.table];
+    const sb_identity *own = &job->targets->identities[job->source];
+    guess candidate = {job->source,
+                       entry.table,
+                       job->column,
+                       identity->column,
+                       callings[calling].reason,
+                       callings[calling].confidence,
+                       known,
+                       sb_common_family(index, job->source, entry.table)};
+    bool same_marker = sb_str_eq(job->name.marker, identity->name.marker);
+    if (!same_marker && job->name.marker.len) {
+        const sb_column *alike = marked_alike(job, entry.table);
+        candidate.key = alike ? alike : candidate.key;
+        candidate.doubts |=
+            alike || sb_word_in(job->name.marker, " id fk ") ? 0 : DOUBT(OTHER_MARKER);
+    }
+    bool agree = sb_key_types_agree(job->column, candidate.key);
+    bool sure_marker = sb_word_in(job->name.marker, " id fk ");
+    if ((!agree && !sure_marker) || (entry.table == job->source && !(known & DOUBT(ROLE))) ||
+        (calling == SB_BY_SHORT_NAME && !job->name.marker.len) ||
+        (own->column == job->column && (own->eponymous || entry.table == job->source)))
+        return;
+    candidate.doubts |=
+        doubt_place(index, &candidate, entry.words_before) | (agree ? 0 : DOUBT(OTHER_TYPE)) |
+        (job->name.marker.len || (calling == SB_BY_KEY && same_marker && identity->eponymous)
+             ? 0
+             : DOUBT(UNMARKED)) |
+        (identity->declared ? 0 : DOUBT(UNDECLARED_KEY)) |
+        (own->column == job->column && own->declared ? DOUBT(OWN_KEY) : 0);
+    if (calling == SB_BY_KEY && !identity->eponymous)
+        candidate.doubts |= DOUBT(BORROWED_KEY) | (identity->declared ? 0 : DOUBT(UNMARKED));
+    consider(job, candidate);
+}
+
+static void consider_called(search *job, sb_str key, unsigned known) {
+    for (sb_calling calling = 0; calling < SB_CALLING_COUNT; calling++) {
+        sb_target_entries entries = sb_targets_find(job->targets, calling, key, job->source);
+        for (size_t i = 0; i < entries.count; i++)
+            consider_entry(job, calling, entries.items[i], known);
+    }
+}
+
+/* Names that by custom refer to a person, or to another row of the same table. */
+static void consider_customs(search *job) {
+    sb_words subject = job->name.subject;
+    sb_str last = subject.items[subject.count - 1].spelling;
+    const sb_identity *own = &job->targets->identities[job->source];
+    bool marked = job->name.marker.len;
+    sb_words table = job->targets->index->nodes[job->source].name;
+    bool staff = table.count && sb_word_in(table.items[table.count - 1].stem,
+                                           " employe emp staff user person peopl worker ");
+    bool upward = (marked && sb_str_is(last, "parent")) ||
+                  (staff && sb_word_in(subject.items[0].spelling,
+                                       " manager mgr supervisor boss reports reportsto "));
+    if (upward && subject.count <= 2 && own->column && own->column != job->column &&
+        sb_key_types_agree(job->column, own->column))
+        consider(job, (guess){job->source, job->source, job->column, own->column,
+                              "the usual name for a row's parent in the same table", 78, 0, 1});
+    if (job->best.key ||
+        !(sb_str_is(last, "by") || (marked && sb_word_in(last, " author owner creator assignee "))))
+        return;
+    job->name.marker = marked ? job->name.marker : SB_STR("ref");
+    consider_called(job, SB_STR("user"), DOUBT(ROLE));
+    job->best.reason = "the usual name for a reference to a user";
+    job->best.doubts &= ~DOUBT(OTHER_MARKER);
+}
+
+static guess guess_column(sb_targets *targets, size_t source, size_t column) {
+    const sb_table *table = &targets->index->brain.schema->tables[source];
+    search job = {
+        targets, source, &table->columns[column],
+        sb_column_name_read(&targets->index->nodes[source], table, column, &targets->arena)};
+    sb_words subject = job.name.subject;
+    if (!subject.count)
+        return job.best;
+    for (size_t from = 0; from < subject.count; from++)
+        consider_called(&job, sb_name_key(subject, from, subject.count, &targets->arena),
+                        from ? DOUBT(ROLE) : 0);
+    consider_customs(&job);
+    if (job.rival.key && merit_of(&job.rival) + RIVAL_MARGIN >= merit_of(&job.best))
+        job.best.doubts |= DOUBT(RIVAL);
+    return job.best.key && sb_type_can_be_key(job.column) ? job.best : (guess){0};
+}
+
+static bool is_declared(const sb_table *table, const sb_column *column) {
+    for (size_t k = 0; k < table->foreign_key_count; k++)
+        for (size_t c = 0; c < table->foreign_keys[k].column_count; c++)
+            if (strcmp(table->foreign_keys[k].columns[c], column->name) == 0)
+                return true;
+    return false;
+}
+
+/* Where tables keep to their own schema or prefix, a name that fits across them is a coincidence.
+ */
+static bool is_modular(const sb_brain_index *index, const sb_links *declared, const guess *guesses,
+                       size_t count) {
+    size_t all = declared->count, distant = 0;
+    for (size_t i = 0; i < declared->count; i++)
+        distant += sb_common_family(
+                       index, sb_table_number(&index->brain, declared->items[i].source),
+                       sb_table_number(&index->brain, declared->items[i].target)) > CLOSE_FAMILY;
+    for (size_t i = 0; i < count; i++) {
+        bool trusted = confidence_of(&guesses[i]) >= SB_LINK_TRUSTED;
+        all += trusted;
+        distant += trusted && guesses[i].family > CLOSE_FAMILY;
+    }
+    return (double)distant < MODULAR_SHARE * (double)all;
+}
+
+static const char *reason_for(const guess *chosen, sb_arena *arena) {
+    const char *reason = chosen->reason;
+    for (doubt which = 0; which < DOUBT_COUNT; which++)
+        if (chosen->doubts & DOUBT(which) && doubts[which].reason)
+            reason = sb_arena_format(arena, "%s; %s", reason, doubts[which].reason);
+    return reason;
+}
+
+void sb_links_infer(sb_brain_index *index, sb_links *links) {
+    const sb_table *tables = index->brain.schema->tables;
+    sb_targets targets;
+    sb_targets_init(&targets, index);
+    guess *guesses = NULL;
+    size_t count = 0;
+    for (size_t source = 0; source < index->node_count; source++)
+        for (size_t c = 0; c < tables[source].column_count; c++) {
+            if (is_declared(&tables[source], &tables[source].columns[c]))
+                continue;
+            guess found = guess_column(&targets, source, c);
+            if (found.key)
+                *SB_ARENA_PUSH(&targets.arena, guesses, count) = found;
+        }
+    bool modular = is_modular(index, links, guesses, count);
+    for (size_t i = 0; i < count; i++) {
+        guess *found = &guesses[i];
+        if (modular && found->family > CLOSE_FAMILY &&
+            found->doubts & ~DOUBT(DISTANT) & ~DOUBT(UNDECLARED_KEY))
+            found->doubts |= DOUBT(MODULAR);
+        if (confidence_of(found) >= MIN_CONFIDENCE)
+            *SB_ARENA_PUSH(&index->arena, links->items, links->count) =
+                (sb_table_link){&tables[found->source],
+                                &tables[found->target],
+                                &found->column->name,
+                                &found->key->name,
+                                1,
+                                confidence_of(found),
+                                false,
+                                reason_for(found, &index->arena)};
+    }
+    sb_targets_fini(&targets);
+}

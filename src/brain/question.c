@@ -1,0 +1,168 @@
+/* A question as weighted words, each with the terms of the index that it may stand for. */
+#include "question.h"
+
+#include "english.h"
+
+#include <math.h>
+
+#define OPERATION_WEIGHT 0.3F
+#define VALUE_WEIGHT 0.6F
+
+#define LIKE_FORM 0.85F
+#define LIKE_COMPOUND 0.85F
+#define LIKE_SYNONYM 0.55F
+#define LIKE_ABBREVIATION 0.6F
+#define LIKE_FRAGMENT 0.45F
+/* What is left of a guess when the schema has the word itself. */
+#define GUESS_BESIDE_EXACT 0.6F
+
+static sb_str spelling_at(sb_words words, size_t at) {
+    return at < words.count ? words.items[at].spelling : SB_STR("");
+}
+
+/* Some words name a table in one question and give an instruction in the next. */
+static bool is_instruction(sb_words words, size_t at) {
+    sb_str word = spelling_at(words, at);
+    sb_str before = spelling_at(words, at - 1), after = spelling_at(words, at + 1);
+    if (sb_word_in(word, " show list return find count display report select name order "))
+        if (at == 0 || sb_word_in(before, " please also ") || sb_word_in(after, " the me all "))
+            return true;
+    if (sb_word_in(word, " order ordered sorted group grouped "))
+        return (sb_str_is(after, "by") && !sb_word_in(before, " each per an the ")) ||
+               sb_word_in(before, " ascending descending alphabetical alphabetic increasing "
+                                  "decreasing reverse reversed chronological lexicographical in ");
+    return sb_word_in(word, " number count ") && sb_str_is(after, "of");
+}
+
+static float weight_of(sb_words words, size_t at) {
+    sb_word word = words.items[at];
+    if (sb_word_is_filler(word.spelling) || is_instruction(words, at))
+        return 0;
+    if (sb_word_is_operation(word.spelling) || sb_is_digit(word.spelling.ptr[0]))
+        return OPERATION_WEIGHT;
+    return word.capitalised && at > 0 ? VALUE_WEIGHT : 1;
+}
+
+static void add_sense(sb_question_word *word, sb_sense sense, sb_arena *arena) {
+    if (!sense.term)
+        return;
+    for (size_t i = 0; i < word->sense_count; i++)
+        if (word->senses[i].term == sense.term) {
+            if (sense.likeness > word->senses[i].likeness)
+                word->senses[i] = sense;
+            return;
+        }
+    *SB_ARENA_PUSH(arena, word->senses, word->sense_count) = sense;
+}
+
+static const sb_term *find_term(const sb_brain_index *index, sb_str spelling, sb_arena *arena) {
+    sb_words words = sb_words_read(index->stemmer, spelling, arena);
+    return words.count == 1 ? sb_map_get(&index->term_by_stem, words.items[0].stem) : NULL;
+}
+
+static void add_listed(const sb_brain_index *index, sb_question_word *word, const char *list,
+                       float likeness, sb_arena *arena) {
+    sb_words listed = sb_words_read(index->stemmer, sb_str_from(list), arena);
+    for (size_t i = 0; i < listed.count; i++)
+        add_sense(word,
+                  (sb_sense){sb_map_get(&index->term_by_stem, listed.items[i].stem), likeness, 1},
+                  arena);
+}
+
+/* What is left of `whole` without `piece` at its start or its end; `whole` if it is at neither. */
+static sb_str without(sb_str whole, sb_str piece) {
+    if (piece.len < 3 || whole.len < piece.len + 2)
+        return whole;
+    size_t rest = whole.len - piece.len;
+    if (whole.ptr[0] == piece.ptr[0] && sb_str_eq((sb_str){whole.ptr, piece.len}, piece))
+        return sb_str_skip(whole, piece.len);
+    if (whole.ptr[rest] == piece.ptr[0] && sb_str_eq(sb_str_skip(whole, rest), piece))
+        return (sb_str){whole.ptr, rest};
+    return whole;
+}
+
+/* How like a word is to another that holds it, as `order` is to `orderdetails`. */
+static float likeness_as_piece(const sb_brain_index *index, sb_word whole, sb_word piece,
+                               sb_arena *arena) {
+    sb_str singular = {piece.spelling.ptr, piece.spelling.len - sb_str_ends(piece.spelling, "s")};
+    sb_str rest = without(whole.spelling, singular);
+    if (rest.len == whole.spelling.len &&
+        (rest = without(whole.stem, piece.stem)).len == whole.stem.len)
+        return 0;
+    if ((rest.len > 2 || sb_str_is(rest, "id")) && find_term(index, rest, arena))
+        return LIKE_COMPOUND;
+    return piece.stem.len > 3 ? LIKE_FRAGMENT : 0;
+}
+
+static void add_guesses(const sb_brain_index *index, sb_question_word *word, float trust,
+                        sb_arena *arena) {
+    for (size_t i = 0; i < index->term_count; i++) {
+        const sb_term *term = index->terms[i];
+        if (!term->in_names)
+            continue;
+        float likeness = likeness_as_piece(index, term->word, word->word, arena);
+        if (likeness > 0)
+            add_sense(word, (sb_sense){term, likeness, 0.5F}, arena);
+        likeness = likeness_as_piece(index, word->word, term->word, arena) * LIKE_ABBREVIATION;
+        if (sb_word_abbreviates(term->word.stem, word->word.spelling))
+            likeness = LIKE_ABBREVIATION;
+        if (likeness > 0)
+            add_sense(word, (sb_sense){term, likeness * trust, 1}, arena);
+    }
+}
+
+static void add_senses(const sb_brain_index *index, sb_question_word *word, sb_arena *arena) {
+    const sb_term *exact = sb_map_get(&index->term_by_stem, word->word.stem);
+    float trust = exact && exact->in_names ? GUESS_BESIDE_EXACT : 1;
+    add_sense(word, (sb_sense){exact, 1, 1}, arena);
+    add_listed(index, word, sb_word_forms(word->word.spelling), LIKE_FORM, arena);
+    add_listed(index, word, sb_word_synonyms(word->word.spelling), LIKE_SYNONYM * trust, arena);
+    if (word->weight > OPERATION_WEIGHT)
+        add_guesses(index, word, trust, arena);
+}
+
+/* "zip code" may be `zipcode`, and "purchase order" may be `po`. */
+static void add_joined(const sb_brain_index *index, sb_question_word *first,
+                       sb_question_word *second, sb_arena *arena) {
+    sb_str a = first->word.spelling, b = second->word.spelling;
+    const char *glued = sb_arena_format(arena, "%.*s%.*s", SB_STR_ARG(a), SB_STR_ARG(b));
+    const char initials[] = {a.ptr[0], b.ptr[0]};
+    sb_str acronym = {initials, sizeof initials};
+    sb_sense sense = {find_term(index, sb_str_from(glued), arena), 1, 0.5F};
+    if (!sense.term && !sb_word_is_filler(acronym) && !sb_word_forms(acronym))
+        sense = (sb_sense){sb_map_get(&index->term_by_stem, acronym), LIKE_FRAGMENT, 0.5F};
+    add_sense(first, sense, arena);
+    add_sense(second, sense, arena);
+}
+
+static sb_question_word *add_word(const sb_brain_index *index, sb_question *question, sb_word word,
+                                  float weight, sb_arena *arena) {
+    for (size_t i = 0; i < question->count; i++) {
+        sb_question_word *known = &question->words[i];
+        if (sb_str_eq(known->word.stem, word.stem)) {
+            known->weight = fmaxf(known->weight, weight);
+            return known;
+        }
+    }
+    if (question->count == SB_QUESTION_MAX_WORDS)
+        return NULL;
+    sb_question_word *added = &question->words[question->count++];
+    *added = (sb_question_word){word, weight};
+    add_senses(index, added, arena);
+    return added;
+}
+
+const sb_question *sb_question_read(const sb_brain_index *index, sb_str text, sb_arena *arena) {
+    sb_question *question = SB_ARENA_NEW(arena, sb_question, 1);
+    sb_words words = sb_words_read(index->stemmer, text, arena);
+    sb_question_word *before = NULL;
+    for (size_t at = 0; at < words.count; at++) {
+        float weight = weight_of(words, at);
+        sb_question_word *word =
+            weight > 0 ? add_word(index, question, words.items[at], weight, arena) : NULL;
+        if (before && word)
+            add_joined(index, before, word, arena);
+        before = word;
+    }
+    return question;
+}

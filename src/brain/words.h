@@ -1,0 +1,28 @@
+/* Names and prose as words: split at case and digits, then folded and stemmed by SQLite's FTS5. */
+#pragma once
+
+#include "sqlbridge/base/arena.h"
+#include "sqlbridge/base/error.h"
+
+/* A longer text is read only this far. */
+#define SB_WORDS_MAX_BYTES (8 * SB_KIB)
+
+typedef struct {
+    sb_str spelling; /* in lower case */
+    sb_str stem;
+    bool capitalised;
+} sb_word;
+
+typedef struct {
+    sb_word *items;
+    size_t count;
+} sb_words;
+
+/* Any thread may use one. */
+typedef struct sb_stemmer sb_stemmer;
+
+/* NULL if SQLite was built without FTS5. */
+sb_stemmer *sb_stemmer_new(sb_error *error);
+void sb_stemmer_free(sb_stemmer *stemmer);
+
+sb_words sb_words_read(const sb_stemmer *stemmer, sb_str text, sb_arena *arena);
