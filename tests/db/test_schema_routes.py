@@ -88,6 +88,24 @@ def test_which_tables_are_listed(served, engine, query, names):
     assert list(named(schema(served, engine, query)["tables"])) == names
 
 
+@pytest.mark.parametrize(
+    ("engine", "typed", "meant"),
+    [
+        ("pg", "rmas", "rma"),
+        ("pg", "regions", "sales.regions"),
+        ("pg", "sales.regoins", "sales.regions"),
+        ("pg", '"RMA"', "rma"),
+        ("pg", "privat", None),
+        ("pg", "big_rma WHERE rma.id = 1", None),
+        ("lite", "main.regons", "regions"),
+        ("lite", "unheard_of", None),
+    ],
+)
+def test_a_missing_table_gets_the_nearest_that_the_login_may_read(served, engine, typed, meant):
+    reply = served.query(engine, f"SELECT * FROM {typed}")
+    assert (reply.status, reply.json.get("hint")) == (400, meant and f"Perhaps you meant the table {meant}.")
+
+
 def test_bad_parameters_are_named(served):
     unknown = served.get("/connections/pg/schema?studio=true&schema=nowhere")
     assert (unknown.status, unknown.json["errorCode"]) == (404, "SCHEMA_NOT_FOUND")

@@ -96,3 +96,12 @@ def test_a_locked_file_is_waited_for_until_the_time_limit(probe, shop):
         assert outcome.code == "timeout" and "locked" in outcome.hint
         reader.send("SELECT count(*) FROM orders")
     assert reader.receive().rows == [[3]]
+
+
+def test_one_long_step_is_interrupted(probe, sqlite):
+    """count(*) walks a whole table in one step of SQLite's program, and a small statement holds many."""
+    rows = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 50000) SELECT zeroblob(400) FROM n"
+    reader = probe(sqlite(f"PRAGMA page_size = 512; CREATE TABLE wide AS {rows}").path)
+    assert reader.rows("SELECT count(*) FROM wide") == [[50000]]
+    assert reader.run("SELECT " + ", ".join(["(SELECT count(*) FROM wide)"] * 15), timeout_ms=30).code == "timeout"
+    assert reader.rows("SELECT 1") == [[1]]

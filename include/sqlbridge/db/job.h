@@ -1,8 +1,8 @@
 /* The reasons to give up on a piece of work.
  *
- * Database calls block their own thread, and look at the job every SB_JOB_POLL_MS while they wait.
- * So the thread that started a statement is the one that stops it, and it keeps the connection
- * until the statement has ended: a cancel can never reach the next user. */
+ * A database call blocks its thread, and its job is looked at every SB_JOB_POLL_MS, by one thread
+ * at a time. The call keeps its connection until the statement has ended and no cancel is on its
+ * way, so a cancel can never reach the next user. */
 #pragma once
 
 #include "sqlbridge/base/error.h"

@@ -1,19 +1,15 @@
-/* What a statement may do, and for how long.
+/* What a statement may do.
  *
  * A file opened read-only still allows ATTACH, VACUUM INTO and pragmas, which act as soon as they
  * are prepared. The authorizer stops those. It lets writes by, since virtual tables prepare some
  * even to read: run.c and the read-only file refuse to run them. */
 #include "sqlite.h"
 
-#include "sqlbridge/base/clock.h"
-
 #include <uv.h>
 
 #define VALUE_MAX_BYTES (256 * SB_MIB)
 /* For all of this process's connections together. */
 #define HEAP_MAX_BYTES (1024 * SB_MIB)
-/* Few enough that steps on very large values cannot add up to long. */
-#define STEPS_BETWEEN_LOOKS 200
 #define LOCK_RETRY_MS 2
 
 static bool is_among(const char *name, const char *const *names) {
@@ -64,24 +60,12 @@ static int authorize(void *context, int action, const char *first, const char *s
     return SQLITE_DENY;
 }
 
-static int should_stop(void *context) {
-    sb_sqlite_link *link = context;
-    int64_t now = sb_clock_ms();
-    if (link->job && !link->gave_up && now >= link->next_look_ms) {
-        link->next_look_ms = now + SB_JOB_POLL_MS;
-        link->gave_up = !sb_job_alive(link->job, &link->reason);
-    }
-    return link->job && link->gave_up;
-}
-
 static int wait_for_lock(void *context, int attempts) {
     (void)attempts;
     sb_sqlite_link *link = context;
     uv_sleep(LOCK_RETRY_MS);
-    if (link->job && !should_stop(link))
-        return true;
-    sb_error_set_hint(&link->reason, "Another program has the database file locked.");
-    return false;
+    link->blocked = link->running.gave_up;
+    return !link->blocked;
 }
 
 void sb_sqlite_guard(sb_sqlite_link *link) {
@@ -89,6 +73,5 @@ void sb_sqlite_guard(sb_sqlite_link *link) {
     sqlite3_limit(link->db, SQLITE_LIMIT_LENGTH, VALUE_MAX_BYTES);
     sqlite3_db_config(link->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
     sqlite3_set_authorizer(link->db, authorize, link);
-    sqlite3_progress_handler(link->db, STEPS_BETWEEN_LOOKS, should_stop, link);
     sqlite3_busy_handler(link->db, wait_for_lock, link);
 }

@@ -58,6 +58,7 @@ sb_link *sb_sqlite_open(const sb_target *target, const sb_job *job, sb_error *er
     sb_sqlite_link *link = SB_NEW(sb_sqlite_link);
     link->path = target->config->database;
     link->stamp = stamp;
+    link->watch = target->shared;
     bool ok = open_file(link, target->access, job, error);
     if (!ok && target->access == SB_READ_LOGIN && needs_unlocked_open(link)) {
         sqlite3_close(link->db);
@@ -67,7 +68,7 @@ sb_link *sb_sqlite_open(const sb_target *target, const sb_job *job, sb_error *er
     }
     if (ok)
         return &link->link;
-    if (!link->gave_up)
+    if (!link->running.gave_up)
         sb_error_set(error, SB_ERR_UNAVAILABLE, "Cannot open the database file %s: %s.", link->path,
                      error->message);
     sb_sqlite_close(&link->link);

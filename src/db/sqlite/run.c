@@ -2,18 +2,22 @@
 #include "number.h"
 #include "sqlite.h"
 
-#include "sqlbridge/base/clock.h"
 #include "sqlbridge/base/utf8.h"
 
 static bool fail(sb_sqlite_link *link, sb_str sql, sb_error *error) {
     int cause = sqlite3_errcode(link->db);
-    if (link->gave_up) {
-        *error = link->reason;
+    if (link->running.gave_up) {
+        *error = link->running.reason;
+        if (link->blocked)
+            sb_error_set_hint(error, "Another program has the database file locked.");
         return false;
     }
     if (link->refusal)
         return SB_FAIL(error, SB_ERR_SQL, "Not authorized: a statement may not %s.", link->refusal);
     sb_error_set(error, SB_ERR_SQL, "%s", sqlite3_errmsg(link->db));
+    /* SQLite has no SQLSTATE. This one lets the layers above suggest a table. */
+    if (sb_str_starts(sb_str_from(error->message), "no such table"))
+        memcpy(error->sqlstate, "42S02", sizeof error->sqlstate);
     if (cause == SQLITE_IOERR || cause == SQLITE_CORRUPT || cause == SQLITE_NOTADB)
         link->link.state = SB_LINK_BROKEN;
 #if SQLITE_VERSION_NUMBER >= 3038000
@@ -107,10 +111,12 @@ bool sb_sqlite_run(sb_link *base, const sb_statement *statement, sb_row_sink *si
                    const sb_job *job, sb_error *error) {
     sb_sqlite_link *link = (sb_sqlite_link *)base;
     link->mode = statement->mode;
-    link->job = job;
-    link->next_look_ms = sb_clock_ms() + SB_JOB_POLL_MS;
-    link->gave_up = false;
+    link->running.db = link->db;
+    link->running.job = job;
+    link->blocked = false;
     link->refusal = NULL;
+    if (!sb_sqlite_watch_begin(link->watch, &link->running, error))
+        return false;
     sqlite3_stmt *prepared = NULL;
     bool ok = prepare(link, statement, &prepared, error);
     int status = ok ? stream(prepared, sink) : SQLITE_OK;
@@ -120,7 +126,7 @@ bool sb_sqlite_run(sb_link *base, const sb_statement *statement, sb_row_sink *si
         ok = fail(link, statement->sql, error);
     sink->affected = sqlite3_changes(link->db);
     sqlite3_finalize(prepared);
-    link->job = NULL;
+    sb_sqlite_watch_end(link->watch, &link->running);
     if (ok && link->unlocked && !sb_sqlite_usable(base))
         return SB_FAIL(error, SB_ERR_UNAVAILABLE,
                        "The database file changed while it was being read. Try again.");

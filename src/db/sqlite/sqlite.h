@@ -3,21 +3,19 @@
 
 #include "builder.h"
 #include "file.h"
-
-#include <sqlite3.h>
+#include "watch.h"
 
 typedef struct {
     sb_link link;
     sqlite3 *db;
+    sb_sqlite_watch *watch;
     const char *path;
     uint64_t stamp; /* as it was opened */
     bool unlocked;  /* opened without locks, so good only while the file stays as it was */
     /* Of the statement that is running. */
     sb_run_mode mode;
-    const sb_job *job;
-    int64_t next_look_ms;
-    bool gave_up;
-    sb_error reason;     /* if it gave up */
+    sb_sqlite_watched running;
+    bool blocked;        /* it gave up while waiting for a lock */
     const char *refusal; /* what the authorizer last turned down, or NULL */
 } sb_sqlite_link;
 
@@ -26,7 +24,7 @@ sb_link *sb_sqlite_open(const sb_target *target, const sb_job *job, sb_error *er
 void sb_sqlite_close(sb_link *link);
 bool sb_sqlite_usable(sb_link *link);
 
-/* guard.c: shuts the ways out of a read-only database file, and makes statements heed their job. */
+/* guard.c: shuts the ways out of a read-only database file, and waits for locks. */
 void sb_sqlite_guard(sb_sqlite_link *link);
 
 /* run.c: the driver's `run` and `reset`. */

@@ -1,5 +1,5 @@
 /* Runs a caller's SQL, and stops it. */
-#include "grants.h"
+#include "hints.h"
 #include "result.h"
 
 #include "sqlbridge/base/clock.h"
@@ -115,13 +115,12 @@ static bool explain_failure(sb_exchange *exchange, const query_request *request,
     sb_str sql = request->sql.sql;
     if (error->position)
         error->position += sb_utf8_count((sb_str){sql.ptr, permit->statement.ptr - sql.ptr});
-    if (error->code != SB_ERR_DENIED || !*error->sqlstate)
-        return false;
-    if (permit->mode == SB_RUN_WRITE)
+    if (permit->mode == SB_RUN_WRITE && error->code == SB_ERR_DENIED && *error->sqlstate) {
         write_denied_write(exchange, permit, error);
-    else
-        sb_hint_readable_columns(exchange->connection->source, &exchange->job, error);
-    return permit->mode == SB_RUN_WRITE;
+        return true;
+    }
+    sb_hint_from_schema(exchange->connection->source, &exchange->job, error);
+    return false;
 }
 
 static bool answer(sb_exchange *exchange, const query_request *request, sb_error *error) {
