@@ -31,8 +31,7 @@ typedef enum {
     UNDECLARED_KEY,
     BORROWED_KEY,
     OWN_KEY,
-    PART_OF_NAME,
-    DISTANT,
+    PART_OF_NAME, LONGER_NAME, DISTANT,
     RIVAL,
     MODULAR,
     DOUBT_COUNT,
@@ -43,11 +42,12 @@ static const struct {
     const char *reason; /* NULL if it is not worth telling */
 } doubts[] = {
     [ROLE] = {12, "after a word for its role"},
-    [UNMARKED] = {20, "not marked as a key"},
+    [UNMARKED] = {22, "not marked as a key"},
     [OTHER_MARKER] = {14},
     [OTHER_TYPE] = {22, "of another type"},
     [UNDECLARED_KEY] = {4, "the target has no declared key"},
-    [BORROWED_KEY] = {8},
+    [BORROWED_KEY] = {18, "which is not named after that table"},
+[LONGER_NAME] = {8},
     [OWN_KEY] = {10, "also this table's own key"},
     [PART_OF_NAME] = {10, "by the end of its name only"},
     [DISTANT] = {8},
@@ -65,6 +65,7 @@ typedef struct {
     const char *reason;
     int confidence; /* before its doubts */
     unsigned doubts;
+    bool unrivalled; /* an id that no other table could be meant by */
     size_t family; /* the size of the smallest that has both tables */
 } guess;
 
@@ -88,6 +89,8 @@ static int confidence_of(const guess *candidate) {
 /* Of two tables that fit, the nearer one is meant. */
 static int merit_of(const guess *candidate) {
     int merit = confidence_of(candidate);
+    if (candidate->doubts & DOUBT(BORROWED_KEY)) /* it may itself refer to the table meant */
+        merit -= doubts[BORROWED_KEY].cost;
     for (size_t family = candidate->family; family > 1; family /= 2)
         merit -= RIVAL_MARGIN + 1;
     return candidate->key ? merit : INT32_MIN / 2;
@@ -127,42 +130,61 @@ static unsigned doubt_place(const sb_brain_index *index, const guess *candidate,
         found |= DOUBT(DISTANT);
     /* Words that no other table has there are no module's prefix, but part of the name. */
     if (words_before && !same_module && target->family[words_before] == 1)
-        found |= DOUBT(BORROWED_KEY);
+        found |= DOUBT(LONGER_NAME);
     return found;
+}
+
+static bool is_surely_marked(const search *job) {
+    return sb_word_in(job->name.marker, " id fk ");
+}
+
+/* The column of the target that is meant, or NULL if the two cannot be compared. */
+static const sb_column *key_meant(const search *job, size_t target, unsigned *found) {
+    const sb_identity *identity = &job->targets->identities[target];
+    const sb_column *key = identity->column;
+    if (job->name.marker.len && !sb_str_eq(job->name.marker, identity->name.marker)) {
+        /* customer_name is a copy for display, unless names are the key. */
+        if (sb_str_is(job->name.marker, "name"))
+            return NULL;
+        const sb_column *alike = marked_alike(job, target);
+        key = alike ? alike : key;
+        *found |= alike || is_surely_marked(job) ? 0 : DOUBT(OTHER_MARKER);
+    }
+    if (sb_key_types_agree(job->column, key))
+        return key;
+    *found |= DOUBT(OTHER_TYPE);
+    return is_surely_marked(job) ? key : NULL;
+}
+
+static bool is_ruled_out(const search *job, sb_calling calling, const guess *candidate) {
+    const sb_identity *own = &job->targets->identities[job->source];
+    bool inward = candidate->target == job->source;
+    sb_str last = job->name.subject.items[job->name.subject.count - 1].spelling;
+    bool counts = sb_str_ends(last, "s") && !sb_str_ends(last, "ss") && !sb_str_ends(last, "us");
+    return !candidate->key || candidate->key == job->column ||
+           (inward && !(candidate->doubts & DOUBT(ROLE))) ||
+           (!job->name.marker.len && (counts || calling == SB_BY_SHORT_NAME)) ||
+           (own->column == job->column && (own->eponymous || inward));
 }
 
 static void consider_entry(search *job, sb_calling calling, sb_target_entry entry, unsigned known) {
     const sb_brain_index *index = job->targets->index;
     const sb_identity *identity = &job->targets->identities[entry.table];
     const sb_identity *own = &job->targets->identities[job->source];
-    guess candidate = {job->source,
-                       entry.table,
-                       job->column,
-                       identity->column,
-                       callings[calling].reason,
-                       callings[calling].confidence,
-                       known,
-                       sb_common_family(index, job->source, entry.table)};
-    bool same_marker = sb_str_eq(job->name.marker, identity->name.marker);
-    if (!same_marker && job->name.marker.len) {
-        const sb_column *alike = marked_alike(job, entry.table);
-        candidate.key = alike ? alike : candidate.key;
-        candidate.doubts |=
-            alike || sb_word_in(job->name.marker, " id fk ") ? 0 : DOUBT(OTHER_MARKER);
-    }
-    bool agree = sb_key_types_agree(job->column, candidate.key);
-    bool sure_marker = sb_word_in(job->name.marker, " id fk ");
-    if ((!agree && !sure_marker) || (entry.table == job->source && !(known & DOUBT(ROLE))) ||
-        (calling == SB_BY_SHORT_NAME && !job->name.marker.len) ||
-        (own->column == job->column && (own->eponymous || entry.table == job->source)))
+    guess candidate = {job->source, entry.table, job->column, .reason = callings[calling].reason,
+                       .confidence = callings[calling].confidence, .doubts = known};
+    candidate.key = key_meant(job, entry.table, &candidate.doubts);
+    if (is_ruled_out(job, calling, &candidate))
         return;
-    candidate.doubts |=
-        doubt_place(index, &candidate, entry.words_before) | (agree ? 0 : DOUBT(OTHER_TYPE)) |
-        (job->name.marker.len || (calling == SB_BY_KEY && same_marker && identity->eponymous)
-             ? 0
-             : DOUBT(UNMARKED)) |
-        (identity->declared ? 0 : DOUBT(UNDECLARED_KEY)) |
-        (own->column == job->column && own->declared ? DOUBT(OWN_KEY) : 0);
+    candidate.family = sb_common_family(index, job->source, entry.table);
+    candidate.doubts |= doubt_place(index, &candidate, entry.words_before);
+    bool same_name = calling == SB_BY_KEY && !identity->name.marker.len && identity->eponymous;
+    if (!job->name.marker.len && !same_name)
+        candidate.doubts |= DOUBT(UNMARKED);
+    if (!identity->declared)
+        candidate.doubts |= DOUBT(UNDECLARED_KEY);
+    if (own->column == job->column && own->declared)
+        candidate.doubts |= DOUBT(OWN_KEY);
     if (calling == SB_BY_KEY && !identity->eponymous)
         candidate.doubts |= DOUBT(BORROWED_KEY) | (identity->declared ? 0 : DOUBT(UNMARKED));
     consider(job, candidate);
@@ -191,7 +213,7 @@ static void consider_customs(search *job) {
     if (upward && subject.count <= 2 && own->column && own->column != job->column &&
         sb_key_types_agree(job->column, own->column))
         consider(job, (guess){job->source, job->source, job->column, own->column,
-                              "the usual name for a row's parent in the same table", 78, 0, 1});
+                              "the usual name for a row's parent in the same table", 78, .family = 1});
     if (job->best.key ||
         !(sb_str_is(last, "by") || (marked && sb_word_in(last, " author owner creator assignee "))))
         return;
@@ -215,7 +237,8 @@ static guess guess_column(sb_targets *targets, size_t source, size_t column) {
     consider_customs(&job);
     if (job.rival.key && merit_of(&job.rival) + RIVAL_MARGIN >= merit_of(&job.best))
         job.best.doubts |= DOUBT(RIVAL);
-    return job.best.key && sb_type_can_be_key(job.column) ? job.best : (guess){0};
+    job.best.unrivalled = !job.rival.key && is_surely_marked(&job);
+ return job.best.key && sb_type_can_be_key(job.column) ? job.best : (guess){0};
 }
 
 static bool is_declared(const sb_table *table, const sb_column *column) {
@@ -268,7 +291,7 @@ void sb_links_infer(sb_brain_index *index, sb_links *links) {
     bool modular = is_modular(index, links, guesses, count);
     for (size_t i = 0; i < count; i++) {
         guess *found = &guesses[i];
-        if (modular && found->family > CLOSE_FAMILY &&
+        if (modular && found->family > CLOSE_FAMILY && !found->unrivalled &&
             found->doubts & ~DOUBT(DISTANT) & ~DOUBT(UNDECLARED_KEY))
             found->doubts |= DOUBT(MODULAR);
         if (confidence_of(found) >= MIN_CONFIDENCE)

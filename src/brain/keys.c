@@ -3,7 +3,7 @@
 
 #include "english.h"
 
-static const char markers[] = " id key code cd no num nbr number uuid guid fk sk pk ref ";
+static const char markers[] = " id key code cd no num nbr number uuid guid fk sk pk ref name ";
 
 static bool among(const char *name, const char *const *names, size_t count) {
     for (size_t i = 0; i < count; i++)
@@ -43,8 +43,11 @@ static type_class class_of(const sb_column *column) {
         {"bool", UNFIT_TYPE},     {"json", UNFIT_TYPE},   {"real", UNFIT_TYPE},
         {"float", UNFIT_TYPE},    {"double", UNFIT_TYPE},
     };
+    sb_str type = sb_str_from(column->type);
+    if (sb_str_find(type, SB_STR(",")) && !sb_str_ends(type, ",0)")) /* as in decimal(10,2) */
+        return UNFIT_TYPE;
     for (size_t i = 0; i < SB_COUNT(parts); i++)
-        if (sb_str_find_nocase(sb_str_from(column->type), sb_str_from(parts[i].part)))
+        if (sb_str_find_nocase(type, sb_str_from(parts[i].part)))
             return parts[i].class;
     return ANY_TYPE;
 }
@@ -77,13 +80,14 @@ static bool all_share_prefix(const sb_node *node, const sb_table *table) {
     return table->column_count > 2;
 }
 
-/* As in customerid and custkey. */
+/* As in customerid, custkey and uid. */
 static void split_glued_marker(sb_column_name *name, sb_arena *arena) {
     static const char *const glued[] = {"id", "key", "code", "number", "num", "no"};
     sb_words *words = &name->subject;
     sb_str last = words->items[words->count - 1].spelling;
     for (size_t i = 0; i < SB_COUNT(glued); i++) {
-        if (last.len < strlen(glued[i]) + 3 || !sb_str_ends(last, glued[i]))
+        bool after_initial = i == 0 && last.len == 3;
+        if ((last.len < strlen(glued[i]) + 3 && !after_initial) || !sb_str_ends(last, glued[i]))
             continue;
         sb_word *copy = SB_ARENA_NEW(arena, sb_word, words->count);
         words->items = memcpy(copy, words->items, words->count * sizeof *copy);

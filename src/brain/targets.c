@@ -37,12 +37,14 @@ static bool is_named_after(sb_words subject, sb_words table, sb_arena *arena) {
     sb_str key = sb_name_key(subject, 0, subject.count, arena);
     for (size_t from = table.count; from-- > 0 && table.count - from <= MAX_END_WORDS;) {
         sb_str end = sb_name_key(table, from, table.count, arena);
-        const char *forms = sb_word_forms(table.items[from].spelling);
-        if (sb_str_eq(key, end) || sb_word_abbreviates(key, end) ||
-            (from + 1 == table.count && forms && sb_word_in(subject.items[0].spelling, forms)))
+        
+        if (sb_str_eq(key, end))
             return true;
     }
-    return false;
+    sb_str last = table.count ? table.items[table.count - 1].spelling : SB_STR("");
+    const char *forms = sb_word_forms(last);
+    bool initial = key.len == 1 && last.len && key.ptr[0] == last.ptr[0];
+    return initial || sb_word_abbreviates(key, last) || (forms && sb_word_in(key, forms));
 }
 
 /* A declared key of one column. Without any, an `id`, a key named after the table, or else a first
@@ -94,7 +96,7 @@ static void file_table(sb_targets *targets, size_t table) {
     sb_words subject = identity->name.subject;
     if (subject.count)
         file(targets, SB_BY_KEY, sb_name_key(subject, 0, subject.count, &targets->arena),
-             (sb_target_entry){table, 0});
+             (sb_target_entry){table, name.count - SB_MIN(subject.count, name.count)});
     file_short_names(targets, name, table);
 }
 

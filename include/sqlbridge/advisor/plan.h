@@ -35,6 +35,8 @@ struct sb_plan_node {
     bool temporary;
     bool spilled;     /* to disk */
     bool nested_loop; /* runs each later child once for each row of those before */
+    bool repeated;    /* runs once for each row that its parent reads */
+    bool crosses;     /* pairs every row of one input with every row of another */
     sb_plan_node *children;
     size_t child_count;
 };
@@ -44,6 +46,7 @@ typedef struct {
     const char *raw; /* as the engine gave it */
     bool raw_is_json;
     bool executed;
+    bool filters_estimated; /* `rows` rests on statistics of the filtered columns */
     double planning_ms;
     double execution_ms;
     double pages;       /* touched by the run, cached or not */
@@ -65,7 +68,7 @@ typedef struct {
      * placeholders can only be estimated. */
     const char *const *values;
     size_t value_count;
-    const sb_schema *schema; /* lets an engine with no generic plans pick values; may be NULL */
+    const sb_schema *schema; /* resolves aliases and finds sample values; may be NULL */
     bool in_transaction;     /* the caller began one on the session, and gets it back usable */
 } sb_plan_request;
 

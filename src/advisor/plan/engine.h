@@ -5,6 +5,9 @@
 #include "sqlbridge/json/read.h"
 #include "tokens.h"
 
+/* Steps below this depth are listed beside their parent, so that the tree's JSON can be read. */
+#define SB_PLAN_MAX_DEPTH 56
+
 /* One call of sb_plan_statement. */
 typedef struct {
     sb_session *session;
@@ -17,12 +20,15 @@ typedef struct {
 
 typedef struct {
     bool (*explain)(sb_planning *planning, const sb_tokens *statement);
-    bool seeks; /* finds and joins rows through indexes */
+    bool plans_writes;  /* otherwise a write is estimated as the read that finds its rows */
+    bool hides_filters; /* so that only the statement shows them */
+    bool seeks;         /* finds and joins rows through indexes */
+    const char *refresh_statistics; /* what goes before a table's name to do that */
     /* Gives schema, table, column and share of NULLs; NULL if the engine keeps no such figure. */
     const char *null_shares_sql;
 } sb_plan_engine;
 
-extern const sb_plan_engine sb_plan_postgres;
+extern const sb_plan_engine sb_plan_postgres, sb_plan_mysql, sb_plan_sqlite, sb_plan_duckdb;
 
 /* NULL for an engine that we lack. */
 const sb_plan_engine *sb_plan_engine_for(sb_dialect dialect);
@@ -40,3 +46,13 @@ SB_MUST_CHECK bool sb_plan_fetch(sb_planning *planning, sb_run_mode mode, const 
 sb_run_mode sb_plan_run_mode(const sb_planning *planning);
 /* Takes the last cell of the first row as the raw plan, and reads it. */
 SB_MUST_CHECK bool sb_plan_take_json(sb_planning *planning, const sb_rows *rows, sb_json *json);
+/* A string, or an array of them joined by `separator`; NULL if that is empty. */
+const char *sb_plan_joined(sb_json value, const char *separator, sb_arena *arena);
+
+/* For an engine that cannot measure each step: runs the statement, and times the whole. */
+SB_MUST_CHECK bool sb_plan_time_whole(sb_planning *planning, sb_str sql);
+/* Estimates a write as the read that finds its rows. */
+SB_MUST_CHECK bool sb_plan_find_rows(sb_planning *planning, const sb_tokens *write);
+
+/* For an engine with no generic plans: the statement with a value in place of each placeholder. */
+sb_str sb_plan_fill_in(sb_planning *planning, const sb_tokens *statement);

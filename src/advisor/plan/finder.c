@@ -71,3 +71,7 @@ bool sb_plan_row_finder(const sb_tokens *write, sb_buf *out) {
         return false;
     return true;
 }
+
+bool sb_plan_is_write(const sb_tokens *statement) {
+    return sb_token_among(sb_tokens_at(statement, 0), "insert update delete");
+}

@@ -1,12 +1,17 @@
 /* Plans a statement with its engine's own way of explaining. */
+#include "aliases.h"
 #include "engine.h"
 #include "finder.h"
+#include "sqlbridge/base/clock.h"
 #include "sqlbridge/sql/filter.h"
 
 #include <math.h>
 
 static const sb_plan_engine *const engines[SB_DIALECT_UNKNOWN + 1] = {
     [SB_DIALECT_POSTGRES] = &sb_plan_postgres,
+    [SB_DIALECT_MYSQL] = &sb_plan_mysql,
+    [SB_DIALECT_SQLITE] = &sb_plan_sqlite,
+    [SB_DIALECT_DUCKDB] = &sb_plan_duckdb,
 };
 
 const sb_plan_engine *sb_plan_engine_for(sb_dialect dialect) {
@@ -65,6 +70,53 @@ bool sb_plan_take_json(sb_planning *planning, const sb_rows *rows, sb_json *json
                    planning->error->message);
 }
 
+const char *sb_plan_joined(sb_json value, const char *separator, sb_arena *arena) {
+    sb_buf text = {0};
+    if (sb_json_type_of(value) != SB_JSON_ARRAY)
+        sb_json_text(value, &text);
+    for (sb_json_iter item = sb_json_iterate(value); sb_json_next(&item);) {
+        sb_buf_puts(&text, text.len ? separator : "");
+        sb_json_text(item.value, &text);
+    }
+    const char *joined = text.len ? sb_arena_dup(arena, sb_buf_str(&text)) : NULL;
+    sb_buf_fini(&text);
+    return joined;
+}
+
+typedef struct {
+    sb_row_sink sink;
+    int64_t rows;
+} row_counter;
+
+static void ignore_columns(sb_row_sink *sink, const sb_result_column *columns, size_t count) {
+    (void)sink;
+    (void)columns;
+    (void)count;
+}
+
+static bool count_row(sb_row_sink *sink, const sb_value *values, size_t count) {
+    (void)values;
+    (void)count;
+    ((row_counter *)sink)->rows++;
+    return true;
+}
+
+bool sb_plan_time_whole(sb_planning *planning, sb_str sql) {
+    sb_plan *plan = planning->plan;
+    row_counter counter = {{ignore_columns, count_row}};
+    sb_statement statement = {sql, sb_plan_run_mode(planning)};
+    int64_t started_us = sb_clock_us();
+    if (!sb_session_run(planning->session, &statement, &counter.sink, planning->job,
+                        planning->error))
+        return false;
+    plan->executed = true;
+    plan->execution_ms = (double)(sb_clock_us() - started_us) / 1000;
+    plan->root.actual_rows = (double)SB_MAX(counter.rows, counter.sink.affected);
+    sb_plan_add_note(planning, "The database does not measure the steps of this statement, so "
+                               "only its whole time and rows are real.");
+    return true;
+}
+
 static bool explain(sb_planning *planning, const sb_tokens *statement) {
     const sb_plan_request *request = planning->request;
     *planning->plan = (sb_plan){.root = sb_plan_blank("Query"),
@@ -72,43 +124,51 @@ static bool explain(sb_planning *planning, const sb_tokens *statement) {
                                 .planning_ms = NAN,
                                 .execution_ms = NAN,
                                 .pages = NAN};
-    return engines[request->dialect]->explain(planning, statement);
+    if (!engines[request->dialect]->explain(planning, statement))
+        return false;
+    sb_aliases aliases = sb_aliases_read(statement, request->schema, planning->arena);
+    sb_aliases_resolve(&aliases, &planning->plan->root);
+    return true;
 }
 
-/* Engines want the right to write even to plan a write, and a read login lacks it. */
-static bool explain_row_finder(sb_planning *planning, const sb_tokens *write) {
+bool sb_plan_find_rows(sb_planning *planning, const sb_tokens *write) {
     sb_buf text = {0};
-    bool is_write = sb_plan_row_finder(write, &text);
+    sb_plan_row_finder(write, &text);
     const char *read = sb_arena_dup(planning->arena, sb_buf_str(&text));
     sb_buf_fini(&text);
-    if (!is_write)
-        return false;
+    sb_plan_request request = *planning->request;
+    request.mode = SB_PLAN_ESTIMATE;
+    sb_planning estimating = *planning;
+    estimating.request = &request;
     sb_tokens statement = sb_tokens_read(sb_str_from(read), write->dialect, planning->arena);
-    if (!explain(planning, &statement)) {
+    if (!explain(&estimating, &statement)) {
         planning->error->position = 0;
         return false;
     }
-    sb_plan_add_note(planning, "The login may not plan a write, so this is the plan for finding "
-                               "its rows, without the cost of changing them.");
+    sb_plan_add_note(planning, "This is the plan for finding the rows of the write, without the "
+                               "cost of changing them.");
     return true;
 }
 
 bool sb_plan_statement(sb_session *session, const sb_plan_request *request, sb_arena *arena,
                        sb_plan *plan, const sb_job *job, sb_error *error) {
-    if (!engines[request->dialect])
+    const sb_plan_engine *engine = engines[request->dialect];
+    if (!engine)
         return SB_FAIL(error, SB_ERR_UNSUPPORTED, "Plans are not available for this engine.");
     sb_str sql = sb_sql_statement(request->sql, request->dialect);
     sb_tokens statement = sb_tokens_read(sql, request->dialect, arena);
-    if (statement.placeholder_count && request->mode != SB_PLAN_ESTIMATE && !request->values)
+    sb_planning planning = {session, request, arena, plan, job, error};
+    if (request->mode != SB_PLAN_ESTIMATE && statement.placeholder_count && !request->values)
         return SB_FAIL(error, SB_ERR_INVALID,
                        "A statement with placeholders cannot be run. Write values in their "
                        "place, or leave out useAnalyze to plan it as it is.");
-    sb_planning planning = {session, request, arena, plan, job, error};
-    if (explain(&planning, &statement))
+    if (request->mode != SB_PLAN_ESTIMATE || !sb_plan_is_write(&statement))
+        return explain(&planning, &statement);
+    if (engine->plans_writes && explain(&planning, &statement))
         return true;
-    bool refused = error->code == SB_ERR_DENIED || sb_str_is(sb_str_from(error->sqlstate), "42501");
-    return refused && request->mode == SB_PLAN_ESTIMATE &&
-           explain_row_finder(&planning, &statement);
+    /* Engines want the right to write even to plan a write, and a read login lacks it. */
+    return (!engine->plans_writes || error->code == SB_ERR_DENIED) &&
+           sb_plan_find_rows(&planning, &statement);
 }
 
 bool sb_plan_uses_index(const sb_plan_node *node, const char *index) {

@@ -8,15 +8,6 @@
 #define MAX_REPAIRS 12
 #define PREPARED "sqlbridge_plan"
 
-static const char *joined(sb_json list, sb_arena *arena) {
-    const char *text = NULL;
-    for (sb_json_iter item = sb_json_iterate(list); sb_json_next(&item);) {
-        const char *next = sb_json_dup(item.value, arena);
-        text = text ? sb_arena_format(arena, "%s, %s", text, next) : next;
-    }
-    return text;
-}
-
 /* A node's members come in one pass, because looking each up would scan its whole subtree. */
 static void read_member(sb_json key, sb_json value, sb_plan_node *node, sb_arena *arena) {
     const struct {
@@ -59,11 +50,18 @@ static void read_member(sb_json key, sb_json value, sb_plan_node *node, sb_arena
         return;
     }
     if (sb_json_is(key, "Sort Key"))
-        node->sort_key = joined(value, arena);
+        node->sort_key = sb_plan_joined(value, ", ", arena);
     else if (sb_json_is(key, "Sort Space Type"))
         node->spilled |= sb_json_is(value, "Disk");
     else if (sb_json_is(key, "Hash Batches") || sb_json_is(key, "HashAgg Batches"))
         node->spilled |= sb_json_int_or(value, 1) > 1;
+}
+
+static bool is_parameterised(const sb_plan_node *node) {
+    for (size_t i = 0; i < node->child_count; i++)
+        if (is_parameterised(&node->children[i]))
+            return true;
+    return node->index_condition || node->filter || !(node->table || node->child_count);
 }
 
 static void read_node(sb_planning *planning, sb_json json, sb_plan_node *node) {
@@ -85,7 +83,13 @@ static void read_node(sb_planning *planning, sb_json json, sb_plan_node *node) {
     node->sorts = sb_str_ends(type, "Sort");
     node->limits = sb_str_is(type, "Limit");
     node->nested_loop = sb_str_is(type, "Nested Loop");
-    node->temporary = node->spilled;
+    node->temporary = node->spilled && !node->sorts;
+    node->repeated = sb_str_is(sb_str_from(node->relationship), "SubPlan");
+    node->crosses = node->nested_loop && !node->join_condition && node->child_count &&
+                    !is_parameterised(&node->children[node->child_count - 1]);
+    /* A hashed subplan runs once. */
+    for (size_t i = 0; i < node->child_count; i++)
+        node->children[i].repeated &= !sb_str_find(sb_str_from(node->filter), SB_STR("hashed "));
 }
 
 static bool run_explain(sb_planning *planning, sb_run_mode mode, sb_str sql) {
@@ -101,6 +105,7 @@ static bool run_explain(sb_planning *planning, sb_run_mode mode, sb_str sql) {
     json = sb_json_at(json, 0);
     sb_json root = sb_json_get(json, "Plan");
     read_node(planning, root, &plan->root);
+    plan->filters_estimated = true;
     plan->planning_ms = sb_json_double_or(sb_json_get(json, "Planning Time"), NAN);
     plan->execution_ms = sb_json_double_or(sb_json_get(json, "Execution Time"), NAN);
     plan->pages = sb_json_double_or(sb_json_get(root, "Shared Hit Blocks"), NAN) +
@@ -174,6 +179,7 @@ static bool explain_prepared(sb_planning *planning, const sb_pg_params *params) 
     write_execute(planning->request, params, &execute);
     bool explained = run_explain(planning, SB_RUN_OWN, sb_buf_str(&execute));
     sb_buf_fini(&execute);
+    planning->plan->filters_estimated = !generic;
     if (!explained)
         planning->error->position = 0;
     return explained;
@@ -206,7 +212,9 @@ static bool explain(sb_planning *planning, const sb_tokens *statement) {
 
 const sb_plan_engine sb_plan_postgres = {
     .explain = explain,
+    .plans_writes = true,
     .seeks = true,
+    .refresh_statistics = "ANALYZE ",
     .null_shares_sql = SB_OWN_SQL "SELECT schemaname, tablename, attname, null_frac "
                                   "FROM pg_catalog.pg_stats WHERE null_frac >= 0.5",
 };

@@ -89,3 +89,25 @@ size_t sb_placeholder_slot(sb_token token, size_t ordinal) {
     bool numbered = sb_str_to_int(sb_str_skip(token.text, 1), &number) && number > 0;
     return numbered ? (size_t)number - 1 : ordinal;
 }
+
+bool sb_token_is_name(sb_token token) {
+    return token.kind == SB_TOKEN_WORD || token.kind == SB_TOKEN_NAME;
+}
+
+bool sb_token_names(sb_token token, const char *name) {
+    if (token.kind != SB_TOKEN_NAME)
+        return token.kind == SB_TOKEN_WORD && sb_str_is_nocase(token.text, name);
+    sb_buf text = {0};
+    sb_token_name(token, &text);
+    bool same = sb_str_is_nocase(sb_buf_str(&text), name);
+    sb_buf_fini(&text);
+    return same;
+}
+
+const char *sb_token_dup_name(sb_token token, sb_arena *arena) {
+    sb_buf text = {0};
+    sb_token_name(token, &text);
+    const char *name = sb_arena_dup(arena, sb_buf_str(&text));
+    sb_buf_fini(&text);
+    return name;
+}

@@ -30,3 +30,9 @@ sb_str sb_tokens_gap(const sb_tokens *tokens, size_t at);
 
 /* Which value a placeholder takes, from 0: by its number, or else as the `ordinal`th of them. */
 size_t sb_placeholder_slot(sb_token token, size_t ordinal);
+
+/* A word or a quoted name. */
+bool sb_token_is_name(sb_token token);
+/* Whether it is this name, quoted or not, in any letter case. */
+bool sb_token_names(sb_token token, const char *name);
+const char *sb_token_dup_name(sb_token token, sb_arena *arena);

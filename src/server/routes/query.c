@@ -1,10 +1,11 @@
 /* Runs a caller's SQL, and stops it. */
+#include "query.h"
+
 #include "hints.h"
 #include "result.h"
 
 #include "sqlbridge/base/clock.h"
 #include "sqlbridge/base/utf8.h"
-#include "sqlbridge/server/policy.h"
 
 #define DEFAULT_TIMEOUT_MS 25000
 #define MAX_TIMEOUT_MS 600000
@@ -63,6 +64,13 @@ static bool read_request(sb_exchange *exchange, query_request *request, sb_buf *
     return true;
 }
 
+bool sb_query_read(sb_exchange *exchange, sb_sql_request *sql, sb_buf *room, sb_error *error) {
+    query_request request = {.sql = *sql};
+    bool read = read_request(exchange, &request, room, error);
+    *sql = request.sql;
+    return read;
+}
+
 static bool execute(sb_exchange *exchange, const query_request *request,
                     const sb_sql_permit *permit, sb_result *result, sb_error *error) {
     sb_statement statement = {
@@ -109,10 +117,8 @@ static void write_denied_write(sb_exchange *exchange, const sb_sql_permit *permi
     sb_json_close_object(out);
 }
 
-/* True if the failure has been answered. */
-static bool explain_failure(sb_exchange *exchange, const query_request *request,
-                            const sb_sql_permit *permit, sb_error *error) {
-    sb_str sql = request->sql.sql;
+bool sb_query_explain_failure(sb_exchange *exchange, sb_str sql, const sb_sql_permit *permit,
+                              sb_error *error) {
     if (error->position)
         error->position += sb_utf8_count((sb_str){sql.ptr, permit->statement.ptr - sql.ptr});
     if (permit->mode == SB_RUN_WRITE && error->code == SB_ERR_DENIED && *error->sqlstate) {
@@ -140,7 +146,7 @@ static bool answer(sb_exchange *exchange, const query_request *request, sb_error
     if (ok)
         write_result(exchange, request, &permit, &result, sb_clock_ms() - started_ms);
     sb_result_fini(&result);
-    return ok || explain_failure(exchange, request, &permit, error);
+    return ok || sb_query_explain_failure(exchange, request->sql.sql, &permit, error);
 }
 
 static bool run_sql(sb_exchange *exchange, bool read_only, sb_error *error) {
