@@ -70,15 +70,23 @@ static sb_value cut(sb_value value, size_t max_bytes) {
     return value;
 }
 
+/* What the row would take with no cell longer than `max_bytes`. */
+static size_t row_bytes(const sb_value *values, size_t count, size_t max_bytes) {
+    size_t total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += SB_MIN(values[i].text.len, max_bytes);
+    return total;
+}
+
 static bool deliver(const relay_sink *relay, const sb_value *values, size_t count) {
-    size_t fitting = 0;
-    while (fitting < count && values[fitting].text.len <= relay->max_cell_bytes)
-        fitting++;
-    if (fitting == count)
+    size_t max_bytes = relay->max_cell_bytes;
+    if (row_bytes(values, count, SIZE_MAX) <= max_bytes)
         return relay->target->row(relay->target, values, count);
+    while (row_bytes(values, count, max_bytes) > SB_MAX(SB_ROW_MAX_BYTES, relay->max_cell_bytes))
+        max_bytes /= 2;
     sb_value *shortened = sb_alloc(count, sizeof *shortened);
     for (size_t i = 0; i < count; i++)
-        shortened[i] = cut(values[i], relay->max_cell_bytes);
+        shortened[i] = cut(values[i], max_bytes);
     bool more = relay->target->row(relay->target, shortened, count);
     free(shortened);
     return more;

@@ -123,6 +123,12 @@ def test_a_200_mb_cell_takes_nothing_down(shops, engine, expression):
     assert result(shops, engine, "SELECT 2")["rows"] == [[2]]
 
 
+def test_a_row_of_many_long_cells_is_cut_to_fit(shops):
+    [row] = result(shops, "lite", f"SELECT {', '.join(['zeroblob(1000000)'] * 150)}")["rows"]
+    assert [cell["length"] for cell in row] == [1_000_000] * 150
+    assert 8 << 20 < sum(len(base64.b64decode(cell["value"])) for cell in row) <= 16 << 20
+
+
 def test_an_error_has_the_databases_hint_and_a_position_in_the_callers_text(shops):
     sql = "/* é */; SELECT totl FROM orders"
     reply = shops.query("pg", sql, limit=5)

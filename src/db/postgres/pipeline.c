@@ -18,6 +18,11 @@
 #define DRAIN_MS 3
 /* libpq never shrinks its buffer, so a connection that carried a larger row is not kept. */
 #define KEPT_ROW_MAX_BYTES (4 * SB_MIB)
+/* libpq holds a row whole, twice over, and tells its size only afterwards. So while a row that
+ * takes many reads arrives, the process's size is watched, which also bounds several such rows at
+ * once. */
+#define READS_BETWEEN_WEIGHINGS 4
+#define PROCESS_MAX_BYTES (768 * SB_MIB)
 
 typedef struct {
     sb_pg_link *link;
@@ -25,6 +30,7 @@ typedef struct {
     const sb_job *job;
     sb_pg_reader reader;
     size_t step;
+    size_t reads; /* since the last result */
     bool heard;   /* the server has begun on it */
     bool full;    /* the sink wants no more */
     bool failed;  /* `error` says why */
@@ -77,6 +83,19 @@ static bool wait_while_stopping(exchange *x, int events) {
     struct pollfd watched = {.fd = PQsocket(x->link->conn), .events = (short)events};
     (void)poll(&watched, 1, (int)(x->cancel_at_ms - now));
     return now < x->stop_by_ms;
+}
+
+static bool row_still_fits(exchange *x) {
+    size_t size = 0;
+    if (++x->reads % READS_BETWEEN_WEIGHINGS != 0 || uv_resident_set_memory(&size) != 0 ||
+        size <= PROCESS_MAX_BYTES)
+        return true;
+    if (outcome_open(x) && !x->gave_up)
+        sb_error_set(x->error, SB_ERR_TOO_LARGE,
+                     "A row is too large for the server's memory. Select part of its long values, "
+                     "as with left(column, 1000).");
+    x->gave_up = true;
+    return lose_link(x, "");
 }
 
 /* Sends what is unsent and reads what comes. False if the link is lost. */
@@ -162,8 +181,9 @@ static bool read_steps(exchange *x) {
         if (step_begins && x->step == x->pipeline->subject)
             PQsetSingleRowMode(conn);
         while (PQisBusy(conn))
-            if (!pump(x))
+            if (!pump(x) || !row_still_fits(x))
                 return false;
+        x->reads = 0;
         PGresult *result = PQgetResult(conn);
         step_begins = result == NULL;
         if (step_begins && ++x->step > SB_PG_MAX_STEPS + 1)

@@ -12,7 +12,6 @@
 /* The row that passes it must still fit in SB_REPLY_MAX_BYTES. */
 #define MAX_PAGE_BYTES (96 * SB_MIB)
 #define DEFAULT_PAGE_BYTES (32 * SB_MIB)
-#define CELL_CEILING_BYTES (16 * SB_MIB)
 /* More rows than a page of MAX_PAGE_BYTES holds, or than could be skipped in MAX_TIMEOUT_MS. */
 #define MAX_ROWS INT64_C(1000000000000)
 
@@ -77,7 +76,7 @@ static bool execute(sb_exchange *exchange, const query_request *request,
         .sql = permit->statement,
         .mode = permit->mode,
         .max_rows = result->limit < MAX_ROWS ? result->offset + result->limit + 1 : 0,
-        .max_cell_bytes = (size_t)bound(request, MAX_CELL_BYTES, 0, CELL_CEILING_BYTES),
+        .max_cell_bytes = (size_t)bound(request, MAX_CELL_BYTES, 0, SB_ROW_MAX_BYTES),
     };
     sb_session *session =
         sb_source_acquire(exchange->connection->source, permit->access, &exchange->job, error);

@@ -1,0 +1,63 @@
+"""A real PostgreSQL behind a relay that goes wrong when a statement says 'a fault'."""
+
+from __future__ import annotations
+
+import select
+import socket
+import struct
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from socketserver import ThreadingTCPServer
+from threading import Thread
+
+from support.postgres import Database
+
+Fault = Callable[[socket.socket], object]
+
+
+@contextmanager
+def relay(database: Database, fault: Fault) -> Iterator[str]:
+    """Gives the database's URL by way of the relay."""
+
+    def carry(client: socket.socket, *_: object) -> None:
+        with socket.create_connection(("127.0.0.1", database.server.port)) as server, suppress(ConnectionError):
+            while data := (source := select.select([client, server], [], [])[0][0]).recv(1 << 16):
+                if b"'a fault'" in data:
+                    fault(client)
+                    return
+                (server if source is client else client).sendall(data)
+
+    with ThreadingTCPServer(("127.0.0.1", 0), carry) as listener:
+        listener.daemon_threads = True
+        Thread(target=listener.serve_forever, args=[0.01]).start()
+        try:
+            yield database.url().replace(f":{database.server.port}/", f":{listener.server_address[1]}/")
+        finally:
+            listener.shutdown()
+
+
+def test_a_row_larger_than_memory_allows_is_refused(probe, pg_shop):
+    def flood(client):
+        client.sendall(b"D" + struct.pack("!i", 1 << 30))
+        for _ in range(1023):
+            client.sendall(bytes(1 << 20))
+
+    with relay(pg_shop, flood) as url:
+        reader = probe(url)
+        assert reader.run("SELECT 'a fault'").code == "too large"
+        assert reader.rows("SELECT 1") == [[1]]
+
+
+def test_a_server_that_falls_silent_is_given_up(probe, pg_shop):
+    with relay(pg_shop, lambda client: client.recv(1)) as url:
+        reader = probe(url)
+        assert reader.run("SELECT 'a fault'", timeout_ms=300).code == "timeout"
+        assert reader.rows("SELECT 1") == [[1]]
+
+
+def test_a_read_is_sent_again_once_and_a_write_never(probe, pg_shop):
+    dropped = []
+    with relay(pg_shop, dropped.append) as url:
+        client = probe(url)
+        assert (client.run("SELECT 'a fault'").code, len(dropped)) == ("unavailable", 2)
+        assert (client.run("SELECT 'a fault'", write=True).code, len(dropped)) == ("unavailable", 3)
