@@ -1,6 +1,7 @@
 /* Precedence: a flag beats a variable, which beats a saved login. */
 #include "backend.h"
 
+#include "files.h"
 #include "logins.h"
 #include "sqlbridge/base/log.h"
 #include "sqlbridge/base/os.h"
@@ -33,13 +34,6 @@ static sb_origin strongest_origin(const sb_cli *cli) {
 
 bool sb_backend_is_named(const sb_cli *cli) {
     return strongest_origin(cli) != SB_FROM_NOWHERE;
-}
-
-size_t sb_backend_relay_base(const char *url) {
-    sb_str text = sb_str_trim(sb_str_from(url));
-    while (sb_str_ends(text, "/"))
-        text.len--;
-    return sb_str_ends(text, "/mcp") && !sb_str_ends(text, "//mcp") ? text.len - strlen("/mcp") : 0;
 }
 
 /* The winner among `namers`, or SIZE_MAX if none is set. */
@@ -112,8 +106,8 @@ static bool resolve_local(sb_cli *cli) {
 static void choose_token(sb_cli *cli, bool by_relay_variable) {
     sb_client_options *backend = &cli->backend;
     sb_origin token = origin_of(cli, SB_OPT_TOKEN), file = origin_of(cli, SB_OPT_TOKEN_FILE);
-    bool relay_token = by_relay_variable ||
-                       (sb_cli_has(cli, SB_OPT_RELAY_TOKEN) && sb_backend_relay_base(backend->url));
+    bool relay_token =
+        by_relay_variable || (sb_cli_has(cli, SB_OPT_RELAY_TOKEN) && cli->endpoint.relay);
     sb_origin least = relay_token ? SB_FROM_FLAG : SB_FROM_VARIABLE;
     if (token >= least)
         backend->token = sb_cli_text(cli, SB_OPT_TOKEN);
@@ -121,6 +115,14 @@ static void choose_token(sb_cli *cli, bool by_relay_variable) {
         backend->token = sb_cli_text(cli, SB_OPT_RELAY_TOKEN);
     if (file >= least && file >= token)
         backend->token_file = path_setting(cli, SB_OPT_TOKEN_FILE);
+}
+
+static bool use_url(sb_cli *cli, const char *url, const char *source) {
+    cli->backend.url = url;
+    cli->backend_source = source;
+    return sb_endpoint_parse(url, &cli->arena, &cli->endpoint, &cli->error) ||
+           (!sb_cli_typed(cli, SB_OPT_URL) &&
+            SB_FAIL(&cli->error, SB_ERR_INVALID, "%s: %s", source, cli->error.message));
 }
 
 static bool use_saved_login(sb_cli *cli, sb_purpose purpose) {
@@ -135,24 +137,21 @@ static bool use_saved_login(sb_cli *cli, sb_purpose purpose) {
             return false;
         sb_log("saved logins are not used: %s", cli->error.message);
     }
-    if (!backend->url && login.url) {
-        backend->url = login.url;
-        cli->backend_source = "the saved login";
-    }
     if (!has_token && login.token) {
         backend->token = login.token;
         cli->token_is_saved = true;
     }
     cli->saved_connection = login.connection;
-    return true;
+    return backend->url || !login.url || use_url(cli, login.url, "the saved login");
 }
 
 static bool resolve_remote(sb_cli *cli, sb_option option, sb_purpose purpose) {
     sb_client_options *backend = &cli->backend;
-    backend->url = sb_cli_text(cli, option);
-    if (option == SB_OPT_RELAY_URL && !sb_backend_relay_base(backend->url))
+    if (sb_cli_has(cli, option) && !use_url(cli, sb_cli_text(cli, option), cli->backend_source))
+        return false;
+    if (option == SB_OPT_RELAY_URL && !cli->endpoint.relay)
         return SB_FAIL(&cli->error, SB_ERR_INVALID, "LIBREDB_MCP_URL must end in /mcp.");
-    if (origin_of(cli, SB_OPT_AUDIT) == SB_FROM_FLAG)
+    if (sb_cli_typed(cli, SB_OPT_AUDIT))
         return SB_FAIL(&cli->error, SB_ERR_INVALID,
                        "--audit is for --db, --config and --demo. A server keeps its own log.");
     backend->ca_file = path_setting(cli, SB_OPT_CA_FILE);
@@ -168,16 +167,15 @@ static bool resolve_remote(sb_cli *cli, sb_option option, sb_purpose purpose) {
         return SB_FAIL(&cli->error, SB_ERR_INVALID,
                        "no backend is set. Name a database with --db, try --demo, or reach a "
                        "server with --url or 'sqlbridge login --url URL'.");
-    backend->url = DEFAULT_URL;
-    cli->backend_source = "the default";
-    return true;
+    return use_url(cli, DEFAULT_URL, "the default");
 }
 
 static bool resolve_policy(sb_cli *cli, sb_purpose purpose) {
     sb_tool_policy *policy = &cli->policy;
     const sb_settings *settings = &cli->settings;
-    bool every_tool = purpose == SB_FOR_TERMINAL && origin_of(cli, SB_OPT_TOOLS) != SB_FROM_FLAG;
+    bool every_tool = purpose == SB_FOR_TERMINAL && !sb_cli_typed(cli, SB_OPT_TOOLS);
     const char *tools = every_tool ? "all" : sb_cli_text(cli, SB_OPT_TOOLS);
+    bool confirmed = policy->allow_index_changes;
     if (!sb_toolset_parse(sb_str_from(tools), &policy->tools, &cli->error))
         return SB_FAIL(&cli->error, SB_ERR_INVALID, "%s: %s",
                        sb_settings_name(settings, SB_OPT_TOOLS), cli->error.message);
@@ -193,7 +191,7 @@ static bool resolve_policy(sb_cli *cli, sb_purpose purpose) {
         return false;
     policy->json = format == 1;
     policy->max_bytes = (size_t)max_bytes;
-    policy->allow_index_changes |= policy->allow_writes;
+    policy->allow_index_changes |= policy->allow_writes || confirmed;
     return true;
 }
 
@@ -201,7 +199,7 @@ static const char *caller_agent(const sb_cli *cli, sb_purpose purpose) {
     const char *agent = sb_cli_text(cli, SB_OPT_CALLER_AGENT);
     if (purpose == SB_FOR_TERMINAL)
         return agent ? agent : "terminal";
-    bool by_flag = origin_of(cli, SB_OPT_CALLER_AGENT) == SB_FROM_FLAG;
+    bool by_flag = sb_cli_typed(cli, SB_OPT_CALLER_AGENT);
     return !by_flag && sb_cli_has(cli, SB_OPT_USER_ID) ? sb_cli_text(cli, SB_OPT_USER_ID) : agent;
 }
 
@@ -218,4 +216,19 @@ bool sb_backend_resolve(sb_cli *cli, sb_purpose purpose) {
         return resolve_remote(cli, SB_OPT_URL, purpose);
     return namers[chosen].local ? resolve_local(cli)
                                 : resolve_remote(cli, namers[chosen].option, purpose);
+}
+
+const char *sb_backend_describe(sb_cli *cli) {
+    const char *url = cli->endpoint.base;
+    return sb_arena_format(&cli->arena, "%s, from %s", url ? url : "local mode",
+                           cli->backend_source);
+}
+
+bool sb_backend_read_token_file(sb_cli *cli, sb_str *token) {
+    const char *path = path_setting(cli, SB_OPT_TOKEN_FILE);
+    if (!sb_user_file_read(path, &cli->arena, token, &cli->error))
+        return false;
+    *token = sb_str_trim(*token);
+    return token->len || SB_FAIL(&cli->error, SB_ERR_INVALID, "%s: %s is missing or empty.",
+                                 sb_settings_name(&cli->settings, SB_OPT_TOKEN_FILE), path);
 }

@@ -14,5 +14,8 @@ SB_MUST_CHECK bool sb_backend_resolve(sb_cli *cli, sb_purpose purpose);
 /* Whether a flag or variable names one. */
 bool sb_backend_is_named(const sb_cli *cli);
 
-/* The length of `url` less a final /mcp, or 0 if it is not an MCP endpoint's. */
-size_t sb_backend_relay_base(const char *url);
+/* The resolved backend in a few words, with no secret. */
+const char *sb_backend_describe(sb_cli *cli);
+
+/* What --token-file holds now, trimmed. */
+SB_MUST_CHECK bool sb_backend_read_token_file(sb_cli *cli, sb_str *token);

@@ -29,6 +29,10 @@ bool sb_cli_has(const sb_cli *cli, sb_option option) {
     return cli->settings.values[option].origin > SB_FROM_DEFAULT;
 }
 
+bool sb_cli_typed(const sb_cli *cli, sb_option option) {
+    return cli->settings.values[option].origin == SB_FROM_FLAG;
+}
+
 const char *sb_cli_argument(const sb_cli *cli, size_t index) {
     return index < cli->argument_count ? cli->arguments[index] : NULL;
 }
@@ -83,11 +87,23 @@ const char *sb_cli_expand(sb_cli *cli, const char *path) {
     return path;
 }
 
+static const char *join(sb_cli *cli, const char *folder, const char *name) {
+    const char *slash = sb_str_ends(sb_str_from(folder), "/") ? "" : "/";
+    return sb_arena_format(&cli->arena, "%s%s%s", folder, slash, name);
+}
+
+const char *sb_cli_absolute(sb_cli *cli, const char *path) {
+    char *here = sb_platform_is_absolute(path) ? NULL : sb_path_real(".");
+    if (here)
+        path = join(cli, here, path + (sb_str_starts(sb_str_from(path), "./") ? 2 : 0));
+    free(here);
+    return path;
+}
+
 const char *sb_cli_config_path(sb_cli *cli, const char *folder, const char *name) {
     if (!folder)
         folder = sb_cli_text(cli, SB_OPT_XDG_CONFIG_HOME);
-    return sb_arena_format(&cli->arena, "%s/%s", sb_cli_expand(cli, folder ? folder : "~/.config"),
-                           name);
+    return join(cli, sb_cli_expand(cli, folder ? folder : "~/.config"), name);
 }
 
 const char *sb_cli_failure(const sb_cli *cli) {

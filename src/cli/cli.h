@@ -4,6 +4,7 @@
 #include "options.h"
 #include "screen.h"
 #include "sqlbridge/client/client.h"
+#include "sqlbridge/client/endpoint.h"
 
 typedef struct {
     sb_settings settings;
@@ -15,11 +16,13 @@ typedef struct {
 
     /* Filled by sb_backend_resolve. */
     sb_client_options backend;
+    sb_endpoint endpoint; /* zeroed in local mode */
     sb_tool_policy policy;
     const char *backend_source;   /* the setting that chose it, for people */
     const char *saved_connection; /* the saved login's default, or NULL */
     bool token_is_saved;
 
+    sb_buf request;             /* what sb_session_arguments gives */
     struct sb_session *session; /* NULL until the first request */
 
     /* A command that fails sets `error`; a tool's own words, which may be longer, are kept too. */
@@ -30,9 +33,10 @@ typedef struct {
 
 void sb_cli_init_screens(sb_cli *cli);
 
-/* A setting's value, or NULL; whether it has one; an argument, or NULL. */
+/* A setting's value, or NULL; whether it has one; whether from a flag; an argument, or NULL. */
 const char *sb_cli_text(const sb_cli *cli, sb_option option);
 bool sb_cli_has(const sb_cli *cli, sb_option option);
+bool sb_cli_typed(const sb_cli *cli, sb_option option);
 const char *sb_cli_argument(const sb_cli *cli, size_t index);
 
 /* These leave `value` alone if the setting has none. */
@@ -52,6 +56,8 @@ SB_MUST_CHECK bool sb_cli_input(sb_cli *cli, size_t index, const char *what, siz
 
 /* `path`, with a leading ~ replaced by the home folder. */
 const char *sb_cli_expand(sb_cli *cli, const char *path);
+/* `path` from the root, whether or not it exists. */
+const char *sb_cli_absolute(sb_cli *cli, const char *path);
 /* `name` under XDG_CONFIG_HOME or ~/.config, unless the platform names another `folder`. */
 const char *sb_cli_config_path(sb_cli *cli, const char *folder, const char *name);
 

@@ -1,102 +1,230 @@
-/* JSON files to cJSON trees and back. */
+/* Changes JSON by splicing its text. The reader works on a copy of the same length, so a value's
+ * place in the copy is its place in the file. */
 #include "document.h"
 
-#include "sqlbridge/base/os.h"
+#include "files.h"
 #include "sqlbridge/json/write.h"
 
 #include <assert.h>
-#include <stdlib.h>
 
-bool sb_document_read(sb_cli *cli, const char *path, size_t max_bytes, sb_json *root) {
-    *root = (sb_json){0};
-    sb_buf file = {.limit = max_bytes};
-    bool found = sb_file_read(path, &file, &cli->error);
-    sb_str text = {sb_arena_dup(&cli->arena, sb_buf_str(&file)), file.len};
-    sb_buf_fini(&file);
-    if (!found)
-        return cli->error.code == SB_ERR_NOT_FOUND;
-    if (sb_str_trim(text).len == 0)
-        return true;
-    if (!sb_json_parse(text, root, &cli->error))
-        return SB_FAIL(&cli->error, SB_ERR_INVALID, "%s is not plain JSON: %s", path,
-                       cli->error.message);
-    if (sb_json_type_of(*root) != SB_JSON_OBJECT)
-        return SB_FAIL(&cli->error, SB_ERR_INVALID, "%s does not hold a JSON object.", path);
-    return true;
+/* The offset after the string that opens at `at`. */
+static size_t skip_string(sb_str text, size_t at) {
+    for (at++; at < text.len && text.ptr[at] != '"'; at++)
+        at += text.ptr[at] == '\\';
+    return at + 1;
 }
 
-static cJSON *raw_node(sb_json value) {
-    char *text = sb_str_dup(sb_json_span(value));
-    cJSON *node = cJSON_CreateRaw(text);
-    free(text);
-    return node;
-}
-
-static bool has_nul_in_a_key(sb_json object, sb_buf *scratch) {
-    for (sb_json_iter it = sb_json_iterate(object); sb_json_next(&it);) {
-        sb_str key = sb_json_view(it.key, scratch);
-        if (memchr(key.ptr, '\0', key.len))
-            return true;
+static size_t comment_length(sb_str text) {
+    if (sb_str_starts(text, "//")) {
+        const char *end = memchr(text.ptr, '\n', text.len);
+        return end ? (size_t)(end - text.ptr) : text.len;
     }
-    return false;
+    const char *end =
+        sb_str_starts(text, "/*") ? sb_str_find(sb_str_skip(text, 2), SB_STR("*/")) : NULL;
+    return end ? (size_t)(end + 2 - text.ptr) : 0;
 }
 
-cJSON *sb_document_tree(sb_json value) {
-    sb_json_type type = sb_json_type_of(value);
-    if (type == SB_JSON_NULL)
-        return cJSON_CreateNull();
-    if (type != SB_JSON_OBJECT && type != SB_JSON_MISSING)
-        return raw_node(value);
+static size_t trailing_comma_length(sb_str text) {
+    size_t next = 1;
+    while (next < text.len && sb_is_space(text.ptr[next]))
+        next++;
+    return next < text.len && (text.ptr[next] == '}' || text.ptr[next] == ']');
+}
 
-    sb_buf key = {0};
-    bool keep_whole = has_nul_in_a_key(value, &key);
-    cJSON *object = keep_whole ? raw_node(value) : cJSON_CreateObject();
-    for (sb_json_iter it = sb_json_iterate(value); !keep_whole && sb_json_next(&it);) {
-        sb_buf_truncate(&key, 0);
-        sb_json_text(it.key, &key);
-        cJSON_AddItemToObject(object, sb_buf_cstr(&key), sb_document_tree(it.value));
+/* A copy with spaces for what `measure` finds at each `mark` outside strings. Lines stay. */
+static sb_str blank(sb_arena *arena, sb_str text, char mark, size_t (*measure)(sb_str)) {
+    char *copy = sb_arena_dup(arena, text);
+    for (size_t at = 0; at < text.len;) {
+        size_t length = copy[at] == mark ? measure(sb_str_skip(text, at)) : 0;
+        if (length == 0)
+            at = copy[at] == '"' ? skip_string(text, at) : at + 1;
+        for (; length; length--, at++)
+            copy[at] = copy[at] == '\n' ? '\n' : ' ';
     }
-    sb_buf_fini(&key);
+    return (sb_str){copy, text.len};
+}
+
+bool sb_document_parse(sb_document *document, sb_str text, sb_arena *arena, sb_error *error) {
+    sb_str bare = blank(arena, text, '/', comment_length);
+    if (sb_str_trim(bare).len == 0) {
+        text = sb_str_trim(text);
+        const char *filled =
+            sb_arena_format(arena, "%.*s%s{}\n", SB_STR_ARG(text), text.len ? "\n" : "");
+        return sb_document_parse(document, sb_str_from(filled), arena, error);
+    }
+    *document = (sb_document){arena, text, bare};
+    if (!sb_json_parse(blank(arena, bare, ',', trailing_comma_length), &document->root, error))
+        return false;
+    return sb_json_type_of(document->root) == SB_JSON_OBJECT ||
+           SB_FAIL(error, SB_ERR_INVALID, "it does not hold an object");
+}
+
+bool sb_document_read(sb_document *document, const char *file, sb_arena *arena, sb_error *error) {
+    sb_str text;
+    if (!sb_user_file_read(file, arena, &text, error))
+        return false;
+    return sb_document_parse(document, text, arena, error) ||
+           SB_FAIL(error, SB_ERR_INVALID, "%s cannot be read as JSON: %s", file, error->message);
+}
+
+/* Both parts are missing if there is no such member. */
+static sb_json_iter find_member(sb_json object, const char *name) {
+    sb_json_iter found = {0};
+    for (sb_json_iter it = sb_json_iterate(object); sb_json_next(&it);)
+        if (sb_json_is(it.key, name))
+            found = it;
+    return found;
+}
+
+sb_json sb_document_get(const sb_document *document, const char *const *path) {
+    sb_json value = document->root;
+    for (; *path; path++)
+        value = find_member(value, *path).value;
+    return value;
+}
+
+static size_t start_of(const sb_document *document, sb_json value) {
+    return document->text.len - (size_t)(value.limit - value.at);
+}
+
+static size_t end_of(const sb_document *document, sb_json value) {
+    return start_of(document, value) + sb_json_span(value).len;
+}
+
+static size_t back_over_spaces(sb_str text, size_t at) {
+    while (at && sb_is_space(text.ptr[at - 1]))
+        at--;
+    return at;
+}
+
+/* What the line that holds `at` is indented by. */
+static sb_str indent_at(const sb_document *document, size_t at) {
+    const char *text = document->text.ptr;
+    while (at && text[at - 1] != '\n')
+        at--;
+    return (sb_str){text + at, strspn(text + at, " \t")};
+}
+
+static sb_str indent_step(const sb_document *document) {
+    sb_json_iter first = sb_json_iterate(document->root);
+    sb_str step =
+        sb_json_next(&first) ? indent_at(document, start_of(document, first.key)) : SB_STR("");
+    return step.len ? step : SB_STR("  ");
+}
+
+static void add_line_break(const sb_document *document, sb_str indent, size_t steps, sb_buf *out) {
+    sb_buf_puts(out, sb_str_find(document->text, SB_STR("\r\n")) ? "\r\n" : "\n");
+    sb_buf_add(out, indent);
+    while (steps--)
+        sb_buf_add(out, indent_step(document));
+}
+
+/* Lays compact JSON out as the file does, from a line that has `indent` and so many steps. */
+static void add_value(const sb_document *document, sb_str json, sb_str indent, size_t steps,
+                      sb_buf *out) {
+    sb_json value = {json.ptr, json.ptr + json.len};
+    sb_buf pretty = {0};
+    sb_json_pretty(&pretty, value);
+    sb_str rest = sb_str_trim(sb_buf_str(&pretty)), line;
+    for (bool first = true; sb_str_split(&rest, '\n', &line); first = false) {
+        sb_str content = sb_str_trim(line);
+        if (!first)
+            add_line_break(document, indent, steps + (line.len - content.len) / 2, out);
+        sb_buf_add(out, content);
+    }
+    sb_buf_fini(&pretty);
+}
+
+static void splice(sb_document *document, size_t start, size_t end, sb_str insertion) {
+    sb_str text = document->text;
+    const char *changed = sb_arena_format(document->arena, "%.*s%.*s%s", (int)start, text.ptr,
+                                          SB_STR_ARG(insertion), text.ptr + end);
+    sb_error unused;
+    bool parsed = sb_document_parse(document, sb_str_from(changed), document->arena, &unused);
+    assert(parsed);
+    (void)parsed;
+}
+
+static void replace_value(sb_document *document, sb_json old, sb_str json) {
+    sb_buf out = {0};
+    sb_json_put_value(&out, NULL, old);
+    if (!sb_str_eq(sb_buf_str(&out), json)) {
+        size_t start = start_of(document, old);
+        sb_buf_truncate(&out, 0);
+        add_value(document, json, indent_at(document, start), 0, &out);
+        splice(document, start, end_of(document, old), sb_buf_str(&out));
+    }
+    sb_buf_fini(&out);
+}
+
+/* The comma goes straight after the last member, and the new one after any comments on it. */
+static void append_member(sb_document *document, sb_json object, const char *name, sb_str json) {
+    size_t close = end_of(document, object) - 1;
+    size_t after_code = back_over_spaces(document->bare, close);
+    size_t after_comments = back_over_spaces(document->text, close);
+    sb_str indent = indent_at(document, start_of(document, object));
+    sb_buf out = {0};
+    if (!strchr("{,", document->bare.ptr[after_code - 1]))
+        sb_buf_putc(&out, ',');
+    sb_buf_add(&out, (sb_str){document->text.ptr + after_code, after_comments - after_code});
+    add_line_break(document, indent, 1, &out);
+    sb_buf_putc(&out, '"');
+    sb_json_escape(&out, sb_str_from(name));
+    sb_buf_puts(&out, "\": ");
+    add_value(document, json, indent, 1, &out);
+    if (!memchr(document->text.ptr + after_comments, '\n', close - after_comments))
+        add_line_break(document, indent, 0, &out);
+    splice(document, after_code, after_comments, sb_buf_str(&out));
+    sb_buf_fini(&out);
+}
+
+/* `value` inside an object for each name of `path`. */
+static cJSON *nest(const char *const *path, cJSON *value) {
+    if (!*path)
+        return value;
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddItemToObject(object, *path, nest(path + 1, value));
     return object;
 }
 
-void sb_document_set(cJSON *object, const char *name, cJSON *value) {
-    if (cJSON_GetObjectItemCaseSensitive(object, name))
-        cJSON_ReplaceItemInObjectCaseSensitive(object, name, value);
+bool sb_document_set(sb_document *document, const char *const *path, cJSON *value,
+                     sb_error *error) {
+    sb_json object = document->root, member = find_member(object, *path).value;
+    while (path[1] && sb_json_type_of(member) == SB_JSON_OBJECT) {
+        object = member;
+        member = find_member(object, *++path).value;
+    }
+    value = nest(path + 1, value);
+    char *json = cJSON_PrintUnformatted(value);
+    bool possible = !path[1] || !sb_json_is_set(member);
+    if (possible && member.at)
+        replace_value(document, member, sb_str_from(json));
+    else if (possible)
+        append_member(document, object, *path, sb_str_from(json));
+    cJSON_free(json);
+    cJSON_Delete(value);
+    return possible || SB_FAIL(error, SB_ERR_INVALID, "\"%s\" is not an object", *path);
+}
+
+/* A member goes with the comma before it; the first, with the one after. */
+static void remove_member(sb_document *document, sb_json_iter member) {
+    sb_str bare = document->bare;
+    size_t start = back_over_spaces(bare, start_of(document, member.key));
+    size_t end = end_of(document, member.value);
+    size_t next = end + strspn(bare.ptr + end, " \t\r\n");
+    if (bare.ptr[start - 1] == ',')
+        start--;
     else
-        cJSON_AddItemToObject(object, name, value);
+        end = next + (bare.ptr[next] == ',');
+    splice(document, start, end, SB_STR(""));
 }
 
-cJSON *sb_document_section(cJSON *object, const char *name) {
-    if (!cJSON_IsObject(object))
-        return NULL;
-    cJSON *section = cJSON_GetObjectItemCaseSensitive(object, name);
-    if (!section || cJSON_IsNull(section))
-        sb_document_set(object, name, section = cJSON_CreateObject());
-    return cJSON_IsObject(section) ? section : NULL;
-}
-
-const char *sb_document_text(sb_cli *cli, const cJSON *tree) {
-    char *compact = cJSON_PrintUnformatted(tree);
-    sb_json root;
-    sb_error unused;
-    bool parsed = sb_json_parse(sb_str_from(compact), &root, &unused);
-    assert(parsed);
-    (void)parsed;
-
-    sb_buf pretty = {0};
-    sb_json_pretty(&pretty, root);
-    const char *text =
-        sb_arena_format(&cli->arena, "%.*s\n", SB_STR_ARG(sb_str_trim(sb_buf_str(&pretty))));
-    sb_buf_fini(&pretty);
-    cJSON_free(compact);
-    return text;
-}
-
-bool sb_document_write(sb_cli *cli, const char *path, const char *text, int mode) {
-    const char *slash = strrchr(path, '/');
-    assert(slash);
-    const char *folder = sb_arena_dup(&cli->arena, (sb_str){path, (size_t)(slash - path)});
-    return sb_dir_make(folder, &cli->error) &&
-           sb_file_replace(path, sb_str_from(text), mode, &cli->error);
+void sb_document_remove(sb_document *document, const char *const *path) {
+    sb_json_iter member = {.value = document->root};
+    for (const char *const *name = path; *name; name++)
+        member = find_member(member.value, *name);
+    if (!member.key.at)
+        return;
+    remove_member(document, member);
+    sb_document_remove(document, path); /* an earlier one of that name would now count */
 }

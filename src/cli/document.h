@@ -1,25 +1,33 @@
-/* A user's JSON file, read and changed without losing anything in it. */
+/* A user's JSON file, which may have comments and trailing commas. A change rewrites only the
+ * member that it names, so every other byte stays as it was. */
 #pragma once
 
-#include "cli.h"
+#include "sqlbridge/json/read.h"
 
 #include <cjson/cJSON.h>
 
-/* The file's object; missing if there is no file or it is blank. SB_ERR_INVALID if it is not
- * strict JSON, as one with comments is not. */
-SB_MUST_CHECK bool sb_document_read(sb_cli *cli, const char *path, size_t max_bytes, sb_json *root);
+typedef struct {
+    sb_arena *arena; /* holds all of it */
+    sb_str text;
+    sb_str bare;  /* the text with spaces for its comments */
+    sb_json root; /* an object, in a copy with spaces for trailing commas too */
+} sb_document;
 
-/* A tree to change, an empty object if `value` is missing. Strings and numbers are raw nodes with
- * their own text, since cJSON would round a long number and end a string at \u0000. */
-cJSON *sb_document_tree(sb_json value);
+/* A path is a list of members' names that ends in NULL. */
+#define SB_PATH(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-/* Puts `value`, which the object then owns, in the place of a member, or after the last. */
-void sb_document_set(cJSON *object, const char *name, cJSON *value);
-/* The member that is an object, added if it is missing or null; NULL if it is something else. */
-cJSON *sb_document_section(cJSON *object, const char *name);
+/* Blank text is an empty object. */
+SB_MUST_CHECK bool sb_document_parse(sb_document *document, sb_str text, sb_arena *arena,
+                                     sb_error *error);
+/* So is a file that does not exist. Errors name the file. */
+SB_MUST_CHECK bool sb_document_read(sb_document *document, const char *file, sb_arena *arena,
+                                    sb_error *error);
 
-/* Indented, with a final newline. */
-const char *sb_document_text(sb_cli *cli, const cJSON *tree);
+/* Of members with one name the last counts, as in the programs that own these files. */
+sb_json sb_document_get(const sb_document *document, const char *const *path);
 
-/* Replaces a file whole or not at all, making its folder if need be. */
-SB_MUST_CHECK bool sb_document_write(sb_cli *cli, const char *path, const char *text, int mode);
+/* Takes over `value`, and adds the objects on the way that are missing or null. Fails if one is
+ * something else. A member that already has the value keeps its spelling. */
+SB_MUST_CHECK bool sb_document_set(sb_document *document, const char *const *path, cJSON *value,
+                                   sb_error *error);
+void sb_document_remove(sb_document *document, const char *const *path);

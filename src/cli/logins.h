@@ -3,18 +3,25 @@
 
 #include "cli.h"
 
+/* What is unknown is NULL or 0. */
 typedef struct {
     const char *url; /* the profile's key; NULL if there is no such login */
     const char *token;
-    const char *token_id;   /* of a token that was issued for this login, or NULL */
-    const char *connection; /* or NULL */
+    int64_t token_id; /* of a token that was issued for this login alone */
+    const char *user;
+    const char *expires;
+    const char *connection;
 } sb_saved_login;
 
 const char *sb_logins_folder(sb_cli *cli);
 const char *sb_logins_path(sb_cli *cli);
 
-/* A server's URL without the endings that make no difference: /, /api and /api/mcp. */
-sb_str sb_logins_key(sb_str url);
-
 /* The login for `url`, or the default one if that is NULL. Having none is no failure. */
 SB_MUST_CHECK bool sb_logins_find(sb_cli *cli, const char *url, sb_saved_login *login);
+
+/* The first login becomes the default. A profile's connection and unknown members stay. */
+SB_MUST_CHECK bool sb_logins_save(sb_cli *cli, const sb_saved_login *login);
+
+/* These take a key that sb_logins_find gave. */
+SB_MUST_CHECK bool sb_logins_set_connection(sb_cli *cli, const char *url, const char *connection);
+SB_MUST_CHECK bool sb_logins_remove(sb_cli *cli, const char *url);

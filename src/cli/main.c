@@ -66,6 +66,7 @@ int main(int argc, char **argv) {
     sb_screen_flush(&cli.err);
 
     sb_session_close(&cli);
+    sb_buf_fini(&cli.request);
     sb_screen_fini(&cli.out);
     sb_screen_fini(&cli.err);
     sb_arena_fini(&cli.arena);

@@ -55,6 +55,7 @@ typedef enum {
     SB_OPT_DEVICE,
     SB_OPT_LABEL,
     SB_OPT_NAME,
+    SB_OPT_FILE,
     SB_OPT_PRINT,
     SB_OPT_COUNT,
 } sb_option;

@@ -3,7 +3,7 @@
 
 #include "sqlbridge/base/core.h"
 
-/* Makes stdin and stdout carry bytes unchanged, and the arguments UTF-8. */
+/* Makes stdin and stdout carry bytes unchanged, a closed pipe an error, and the arguments UTF-8. */
 void sb_platform_init(int *argc, char ***argv);
 
 /* The columns of the terminal on stdout or stderr, or 0 if that is not one. */
@@ -17,6 +17,8 @@ void sb_platform_echo(bool on);
 
 /* Whether the system would let other users at the file. */
 bool sb_platform_is_exposed(const char *path);
+
+bool sb_platform_is_absolute(const char *path);
 
 /* Where desktop programs, and those run in a terminal, keep a user's settings. NULL stands for
  * ~/.config, and a path that starts with ~ is under the home folder. */

@@ -24,6 +24,7 @@ enum { USUAL_COLUMNS = 80 };
 void sb_platform_init(int *argc, char ***argv) {
     (void)argc;
     (void)argv;
+    (void)signal(SIGPIPE, SIG_IGN);
 }
 
 size_t sb_platform_columns(int fd) {
@@ -65,6 +66,10 @@ void sb_platform_echo(bool on) {
 bool sb_platform_is_exposed(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 && (status.st_mode & (S_IRWXG | S_IRWXO));
+}
+
+bool sb_platform_is_absolute(const char *path) {
+    return path[0] == '/';
 }
 
 const char *sb_platform_desktop_config(void) {

@@ -68,6 +68,10 @@ bool sb_platform_is_exposed(const char *path) {
     return false;
 }
 
+bool sb_platform_is_absolute(const char *path) {
+    return path[0] == '/' || path[0] == '\\' || (path[0] && path[1] == ':');
+}
+
 const char *sb_platform_desktop_config(void) {
     return sb_env("APPDATA");
 }

@@ -6,6 +6,7 @@
 #include "sqlbridge/json/write.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
 #define FLUSH_BYTES (64 * SB_KIB)
 
@@ -30,36 +31,71 @@ void sb_screen_fini(sb_screen *screen) {
     sb_buf_fini(&screen->pending);
 }
 
-void sb_screen_text(sb_screen *screen, sb_style style, sb_str text) {
-    sb_buf *out = &screen->pending;
-    bool styled = screen->colour && style != SB_PLAIN && text.len;
-    if (styled)
-        sb_buf_puts(out, style_codes[style]);
-    bool first = true;
-    for (sb_str line; sb_str_split(&text, '\n', &line); first = false) {
-        if (!first)
-            sb_buf_putc(out, '\n');
-        sb_utf8_printable(out, line);
-    }
-    if (styled)
-        sb_buf_puts(out, "\x1b[0m");
-    if (out->len >= FLUSH_BYTES)
+static void open_style(sb_screen *screen, sb_style style) {
+    if (screen->colour && style != SB_PLAIN)
+        sb_buf_puts(&screen->pending, style_codes[style]);
+}
+
+static void close_style(sb_screen *screen, sb_style style) {
+    if (screen->colour && style != SB_PLAIN)
+        sb_buf_puts(&screen->pending, "\x1b[0m");
+    if (screen->pending.len >= FLUSH_BYTES)
         sb_screen_flush(screen);
 }
 
-void sb_screen_printf(sb_screen *screen, sb_style style, const char *format, ...) {
+void sb_screen_printable(sb_screen *screen, sb_style style, sb_str text) {
+    open_style(screen, style);
+    sb_buf_add(&screen->pending, text);
+    close_style(screen, style);
+}
+
+static void add_part_of_line(sb_screen *screen, sb_style style, sb_str text) {
+    if (text.len == 0)
+        return;
+    open_style(screen, style);
+    sb_utf8_printable(&screen->pending, text);
+    close_style(screen, style);
+}
+
+void sb_screen_text(sb_screen *screen, sb_style style, sb_str text) {
+    for (sb_str line; sb_str_split(&text, '\n', &line);) {
+        add_part_of_line(screen, style, line);
+        if (text.ptr)
+            sb_buf_putc(&screen->pending, '\n');
+    }
+}
+
+SB_PRINTF(4, 0)
+static void add_formatted(sb_screen *screen, sb_style style,
+                          void (*add)(sb_screen *, sb_style, sb_str), const char *format,
+                          va_list args) {
     sb_buf text = {0};
-    va_list args;
-    va_start(args, format);
     sb_buf_vprintf(&text, format, args);
-    va_end(args);
-    sb_screen_text(screen, style, sb_buf_str(&text));
+    add(screen, style, sb_buf_str(&text));
     sb_buf_fini(&text);
 }
 
+void sb_screen_printf(sb_screen *screen, sb_style style, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    add_formatted(screen, style, sb_screen_text, format, args);
+    va_end(args);
+}
+
+void sb_screen_line(sb_screen *screen, sb_style style, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    add_formatted(screen, style, add_part_of_line, format, args);
+    va_end(args);
+    sb_buf_putc(&screen->pending, '\n');
+}
+
 void sb_screen_spaces(sb_screen *screen, size_t count) {
-    while (count--)
-        sb_buf_putc(&screen->pending, ' ');
+    char *room = count ? sb_buf_reserve(&screen->pending, count) : NULL;
+    if (room) {
+        memset(room, ' ', count);
+        screen->pending.len += count;
+    }
 }
 
 /* Takes off `rest` as many whole words as fit, or one word that does not. */
@@ -75,7 +111,8 @@ static sb_str take_words(sb_str *rest, size_t columns) {
     return words;
 }
 
-void sb_screen_paragraph(sb_screen *screen, sb_style style, size_t indent, sb_str text) {
+static void fold(sb_screen *screen, sb_style style, sb_str margin, bool hanging, sb_str text) {
+    size_t indent = sb_text_width(margin);
     size_t room = screen->columns > indent ? screen->columns - indent : SIZE_MAX;
     sb_buf printable = {0};
     for (sb_str rest = sb_str_trim(text), line; rest.len && sb_str_split(&rest, '\n', &line);) {
@@ -83,12 +120,33 @@ void sb_screen_paragraph(sb_screen *screen, sb_style style, size_t indent, sb_st
         sb_utf8_printable(&printable, line);
         line = sb_buf_str(&printable);
         do {
-            sb_screen_spaces(screen, line.len ? indent : 0);
-            sb_screen_text(screen, style, take_words(&line, room));
+            if (!hanging && line.len)
+                sb_screen_printable(screen, style, margin);
+            hanging = false;
+            sb_screen_printable(screen, style, take_words(&line, room));
             sb_buf_putc(&screen->pending, '\n');
         } while (line.len);
     }
     sb_buf_fini(&printable);
+}
+
+static void fold_indented(sb_screen *screen, sb_style style, size_t indent, bool hanging,
+                          sb_str text) {
+    char *margin = sb_format("%*s", (int)indent, "");
+    fold(screen, style, sb_str_from(margin), hanging, text);
+    free(margin);
+}
+
+void sb_screen_paragraph(sb_screen *screen, sb_style style, size_t indent, sb_str text) {
+    fold_indented(screen, style, indent, false, text);
+}
+
+void sb_screen_hanging(sb_screen *screen, sb_style style, size_t indent, sb_str text) {
+    fold_indented(screen, style, indent, true, text);
+}
+
+void sb_screen_folded(sb_screen *screen, sb_style style, const char *margin, sb_str text) {
+    fold(screen, style, sb_str_from(margin), false, text);
 }
 
 void sb_screen_data(sb_screen *screen, sb_str text) {

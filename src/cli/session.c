@@ -4,9 +4,9 @@
 #include "backend.h"
 #include "sqlbridge/base/clock.h"
 #include "sqlbridge/json/write.h"
+#include "wording.h"
 
 #include <signal.h>
-#include <stdlib.h>
 
 enum { LONG_WORK_MS = 1000, TICK_MS = 100 };
 
@@ -17,6 +17,7 @@ typedef struct sb_session {
     uv_loop_t loop;
     uv_timer_t ticker;
     uv_signal_t signals[SB_COUNT(stop_signals)];
+    sb_client_options options;
     sb_client *client;
     sb_toolbox *toolbox;
     sb_call **calls; /* kept for their payloads */
@@ -26,21 +27,13 @@ typedef struct sb_session {
     int64_t started_ms;
     bool interrupted;
     sb_response *response;
-    bool succeeded;
 } session;
 
-static session *open_session(sb_cli *cli) {
-    if (cli->session)
-        return cli->session->client ? cli->session : NULL;
-    if (!cli->backend.client_type && !sb_backend_resolve(cli, SB_FOR_TERMINAL))
-        return NULL;
-    /* Commands speak REST, which our server has beside its MCP endpoint. */
-    sb_client_options *options = SB_ARENA_NEW(&cli->arena, sb_client_options, 1);
-    *options = cli->backend;
-    size_t base = sb_backend_relay_base(options->url);
-    if (base)
-        options->url = sb_arena_dup(&cli->arena, (sb_str){options->url, base});
+static bool resolve(sb_cli *cli) {
+    return cli->backend.client_type || sb_backend_resolve(cli, SB_FOR_TERMINAL);
+}
 
+static session *open_session(sb_cli *cli, const char *url) {
     session *self = SB_ARENA_NEW(&cli->arena, session, 1);
     int failure = uv_loop_init(&self->loop);
     if (failure) {
@@ -54,8 +47,22 @@ static session *open_session(sb_cli *cli) {
     for (size_t i = 0; i < SB_COUNT(stop_signals); i++)
         uv_signal_init(&self->loop, &self->signals[i]);
     self->toolbox = sb_toolbox_new(&cli->policy);
-    self->client = sb_client_new(&self->loop, options, &cli->error);
+    self->options = cli->backend;
+    self->options.url = url;
+    self->client = sb_client_new(&self->loop, &self->options, &cli->error);
     return self->client ? self : NULL;
+}
+
+/* Commands speak REST, which our server has beside its MCP endpoint. */
+static session *rest_session(sb_cli *cli) {
+    if (cli->session)
+        return cli->session->client ? cli->session : NULL;
+    if (!resolve(cli))
+        return NULL;
+    const char *url = cli->endpoint.base;
+    if (cli->endpoint.relay)
+        url = sb_arena_dup(&cli->arena, (sb_str){url, strlen(url) - strlen("/mcp")});
+    return open_session(cli, url);
 }
 
 void sb_session_close(sb_cli *cli) {
@@ -75,11 +82,10 @@ void sb_session_close(sb_cli *cli) {
     cli->session = NULL;
 }
 
-/* On a terminal the line is drawn over the last. */
+/* The line is drawn over the last. */
 static void show_elapsed(session *self, const char *verb, const char *ending) {
     sb_screen *screen = &self->cli->err;
-    if (screen->columns)
-        sb_buf_putc(&screen->pending, '\r');
+    sb_buf_putc(&screen->pending, '\r');
     sb_screen_printf(screen, SB_DIM, "%s %.1f s%s", verb,
                      (double)(sb_clock_ms() - self->started_ms) / 1000, ending);
     sb_screen_flush(screen);
@@ -119,21 +125,24 @@ static bool wait_for(session *self, sb_ticket *ticket) {
     if (cli->err.columns)
         uv_timer_start(&self->ticker, on_tick, LONG_WORK_MS, TICK_MS);
     uv_run(&self->loop, UV_RUN_DEFAULT);
-    if (sb_clock_ms() - self->started_ms >= LONG_WORK_MS)
-        show_elapsed(self, self->interrupted ? "Stopped after" : "Finished in", "\n");
+    if (cli->err.columns && sb_clock_ms() - self->started_ms >= LONG_WORK_MS)
+        show_elapsed(self, self->interrupted ? "Stopped after" : "Finished after", "\n");
     return !self->interrupted || SB_FAIL(&cli->error, SB_ERR_CANCELLED, "cancelled.");
+}
+
+static void finish_waiting(session *self) {
+    self->ticket = NULL;
+    stop_watching(self);
 }
 
 static void on_answer(void *context, sb_call *call, bool cancelled) {
     (void)call;
     (void)cancelled;
-    session *self = context;
-    self->ticket = NULL;
-    stop_watching(self);
+    finish_waiting(context);
 }
 
 static sb_call *run_tool(sb_cli *cli, const char *name, sb_json arguments, bool keep_payload) {
-    session *self = open_session(cli);
+    session *self = rest_session(cli);
     if (!self)
         return NULL;
     const sb_tool *tool = sb_toolbox_find(self->toolbox, sb_str_from(name), &cli->error);
@@ -151,68 +160,87 @@ const sb_answer *sb_session_answer(sb_cli *cli, const char *tool, sb_json argume
     return call ? sb_call_answer(call) : NULL;
 }
 
-/* The program opens every failure with "Error: " itself. */
-static bool fail_with(sb_cli *cli, const sb_answer *answer) {
-    sb_str text = sb_str_trim(answer->text);
-    if (sb_str_starts(text, "Error: "))
-        text = sb_str_skip(text, strlen("Error: "));
-    cli->tool_error = sb_arena_dup(&cli->arena, text);
-    return SB_FAIL(&cli->error, answer->code, "%s", cli->tool_error);
+sb_buf *sb_session_arguments(sb_cli *cli) {
+    return &cli->request;
 }
 
-bool sb_session_tool(sb_cli *cli, const char *tool, sb_buf *members, sb_json *payload) {
+static sb_str take_arguments(sb_cli *cli) {
+    const char *text = sb_arena_format(&cli->arena, "{%s}", sb_buf_cstr(&cli->request));
+    sb_buf_truncate(&cli->request, 0);
+    return sb_str_from(text);
+}
+
+bool sb_session_tool(sb_cli *cli, const char *tool, sb_json *payload) {
     *payload = (sb_json){0};
-    const char *text = sb_arena_format(&cli->arena, "{%s}", members ? sb_buf_cstr(members) : "");
-    if (members)
-        sb_buf_fini(members);
-    sb_json arguments;
-    if (!sb_json_parse(sb_str_from(text), &arguments, &cli->error))
-        return false;
-    sb_call *call = run_tool(cli, tool, arguments, true);
+    sb_str arguments = take_arguments(cli);
+    sb_call *call =
+        run_tool(cli, tool, (sb_json){arguments.ptr, arguments.ptr + arguments.len}, true);
     if (!call)
         return false;
     *payload = sb_call_payload(call);
     const sb_answer *answer = sb_call_answer(call);
-    return answer->code == SB_OK || fail_with(cli, answer);
+    return answer->code == SB_OK || sb_fail_as_tool(cli, answer);
 }
 
-bool sb_session_tool_on_connection(sb_cli *cli, const char *tool, sb_buf *members,
-                                   sb_json *payload) {
-    sb_buf none = {0};
-    if (!members)
-        members = &none;
-    if (!open_session(cli)) {
-        *payload = (sb_json){0};
-        sb_buf_fini(members);
+bool sb_session_tool_on_connection(sb_cli *cli, const char *tool, sb_json *payload) {
+    if (!resolve(cli))
         return false;
-    }
     const char *chosen = sb_cli_text(cli, SB_OPT_CONNECTION);
     if (chosen || cli->saved_connection)
-        sb_json_put_text(members, "connectionId", chosen ? chosen : cli->saved_connection);
-    return sb_session_tool(cli, tool, members, payload);
+        sb_json_put_text(&cli->request, "connectionId", chosen ? chosen : cli->saved_connection);
+    return sb_session_tool(cli, tool, payload);
 }
 
 static void on_reply(void *context, const sb_reply *reply) {
     session *self = context;
     sb_cli *cli = self->cli;
-    self->ticket = NULL;
-    stop_watching(self);
-
-    sb_reply kept = *reply;
-    kept.body.ptr = sb_arena_dup(&cli->arena, reply->body);
+    finish_waiting(self);
     self->response->status = reply->status;
-    self->succeeded = sb_reply_read(&kept, &self->response->body, &cli->error);
+    sb_str body = sb_str_skip_bom(reply->body);
+    body.ptr = sb_arena_dup(&cli->arena, body);
+    if (reply->status == 0)
+        cli->error = *reply->failure;
+    else if (!sb_json_parse(body, &self->response->body, &cli->error))
+        self->response->body = (sb_json){0};
 }
 
-bool sb_session_send(sb_cli *cli, sb_method method, const char *target, const char *body,
-                     sb_response *response) {
+/* False unless a reply came. */
+static bool exchange(session *self, const sb_request *request, sb_response *response) {
     *response = (sb_response){0};
-    session *self = open_session(cli);
     if (!self)
         return false;
-    sb_request request = {method, sb_str_from(target), sb_str_from(body),
-                          .repeatable = method == SB_GET};
     self->response = response;
-    return wait_for(self, sb_client_send(self->client, &request, on_reply, self)) &&
-           self->succeeded;
+    return wait_for(self, sb_client_send(self->client, request, on_reply, self)) &&
+           response->status;
+}
+
+bool sb_session_send(sb_cli *cli, sb_method method, const char *target, sb_response *response) {
+    sb_str body = cli->request.len ? take_arguments(cli) : SB_STR("");
+    sb_request request = {method, sb_str_from(target), body, .repeatable = method == SB_GET};
+    return exchange(rest_session(cli), &request, response) &&
+           ((response->status < 300 && response->body.at) ||
+            sb_fail_as_reply(cli, response->status, response->body));
+}
+
+static bool greet_mcp_endpoint(sb_cli *cli, sb_response *response) {
+    sb_request request = {
+        SB_POST, SB_STR(""),
+        SB_STR("{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"initialize\",\"params\":{"
+               "\"protocolVersion\":\"2025-11-25\",\"capabilities\":{},\"clientInfo\":{"
+               "\"name\":\"sqlbridge\",\"version\":\"" SB_VERSION "\"}}}")};
+    sb_session_close(cli);
+    bool replied = exchange(open_session(cli, cli->endpoint.base), &request, response);
+    sb_session_close(cli);
+    return replied &&
+           (response->status < 300 || sb_fail_as_reply(cli, response->status, response->body));
+}
+
+bool sb_session_identify(sb_cli *cli, sb_response *caller) {
+    *caller = (sb_response){0};
+    if (!resolve(cli) || (cli->endpoint.relay && !greet_mcp_endpoint(cli, caller)))
+        return false;
+    if (sb_session_send(cli, SB_GET, "/auth/me", caller))
+        return true;
+    caller->body = (sb_json){0};
+    return cli->endpoint.relay && caller->status;
 }

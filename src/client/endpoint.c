@@ -1,5 +1,5 @@
 /* Reads a backend's URL with libcurl's own parser, so both see the same host. */
-#include "endpoint.h"
+#include "sqlbridge/client/endpoint.h"
 
 #include <curl/curl.h>
 #include <uv.h>

@@ -2,8 +2,8 @@
  * fixed one. */
 #pragma once
 
-#include "endpoint.h"
 #include "sqlbridge/client/client.h"
+#include "sqlbridge/client/endpoint.h"
 
 /* Replaces `token` with the one to send now, which may be none. `file_fault` says why the file gave
  * none, or is SB_OK. */

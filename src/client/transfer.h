@@ -1,9 +1,9 @@
 /* One HTTP request and its reply, on a libcurl handle that is then kept for the next. */
 #pragma once
 
-#include "endpoint.h"
 #include "multi.h"
 #include "sqlbridge/client/client.h"
+#include "sqlbridge/client/endpoint.h"
 
 typedef struct sb_transfer sb_transfer;
 

@@ -3,7 +3,7 @@
 
 #include "sqlbridge/mcp/headers.h"
 
-void sb_result_open(sb_buf *out, sb_str id) {
+void sb_mcp_result_open(sb_buf *out, sb_str id) {
     sb_mcp_open(out, id);
     sb_json_open_object(out, "result");
 }
@@ -12,7 +12,7 @@ void sb_result_put_server_info(sb_buf *out, const char *key) {
     sb_json_put_raw(out, key, SB_STR(SB_MCP_IDENTITY));
 }
 
-void sb_result_close(sb_buf *out, sb_revision revision, bool listing) {
+void sb_mcp_result_close(sb_buf *out, sb_revision revision, bool listing) {
     if (revision >= SB_MCP_MODERN) {
         sb_json_put_text(out, "resultType", "complete");
         if (listing) {
@@ -35,7 +35,7 @@ static void put_text_block(sb_buf *out, sb_str text) {
 }
 
 void sb_mcp_put_answer(sb_buf *out, sb_str id, sb_revision revision, const sb_answer *answer) {
-    sb_result_open(out, id);
+    sb_mcp_result_open(out, id);
     sb_json_open_array(out, "content");
     if (answer->notice.len)
         put_text_block(out, answer->notice);
@@ -45,12 +45,12 @@ void sb_mcp_put_answer(sb_buf *out, sb_str id, sb_revision revision, const sb_an
         sb_json_put_raw(out, "structuredContent", answer->structured);
     if (answer->code != SB_OK)
         sb_json_put_bool(out, "isError", true);
-    sb_result_close(out, revision, false);
+    sb_mcp_result_close(out, revision, false);
 }
 
 /* Whether a member of another server's result, or of a tool in it, suits the revision. */
 static bool passes(const sb_json_iter *member, sb_revision revision) {
-    /* These describe the other server's response; sb_result_close writes ours. */
+    /* These describe the other server's response; sb_mcp_result_close writes ours. */
     static const char *const envelope[] = {"resultType", "ttlMs", "cacheScope", "_meta"};
     for (size_t i = 0; i < SB_COUNT(envelope); i++) {
         if (sb_json_is(member->key, envelope[i]))
@@ -92,7 +92,7 @@ static void copy_tools(sb_buf *out, sb_json tools, sb_revision revision) {
 
 void sb_mcp_put_relayed(sb_buf *out, sb_str id, sb_revision revision, sb_json result) {
     bool listing = false;
-    sb_result_open(out, id);
+    sb_mcp_result_open(out, id);
     for (sb_json_iter member = sb_json_iterate(result); sb_json_next(&member);) {
         if (sb_json_is(member.key, "tools")) {
             listing = true;
@@ -101,5 +101,5 @@ void sb_mcp_put_relayed(sb_buf *out, sb_str id, sb_revision revision, sb_json re
             copy_member(out, &member, revision);
         }
     }
-    sb_result_close(out, revision, listing);
+    sb_mcp_result_close(out, revision, listing);
 }

@@ -42,23 +42,23 @@ static void initialize(serving *s) {
         revision = SB_MCP_LAST_LEGACY;
     s->session->agreed = s->step.revision = revision;
 
-    sb_result_open(s->out, s->message->id);
+    sb_mcp_result_open(s->out, s->message->id);
     sb_json_put_text(s->out, "protocolVersion", sb_revision_name(revision));
     sb_result_put_server_info(s->out, "serverInfo");
     put_capabilities(s);
-    sb_result_close(s->out, revision, false);
+    sb_mcp_result_close(s->out, revision, false);
 }
 
 static void discover(serving *s) {
-    sb_result_open(s->out, s->message->id);
+    sb_mcp_result_open(s->out, s->message->id);
     put_modern_versions(s->out, "supportedVersions");
     put_capabilities(s);
-    sb_result_close(s->out, s->step.revision, true);
+    sb_mcp_result_close(s->out, s->step.revision, true);
 }
 
 static void acknowledge(serving *s) {
-    sb_result_open(s->out, s->message->id);
-    sb_result_close(s->out, s->step.revision, false);
+    sb_mcp_result_open(s->out, s->message->id);
+    sb_mcp_result_close(s->out, s->step.revision, false);
 }
 
 static void shut_down(serving *s) {
@@ -72,9 +72,9 @@ static void leave(serving *s) {
 }
 
 static void list_nothing(serving *s, const char *key) {
-    sb_result_open(s->out, s->message->id);
+    sb_mcp_result_open(s->out, s->message->id);
     sb_json_put_raw(s->out, key, SB_STR("[]"));
-    sb_result_close(s->out, s->step.revision, true);
+    sb_mcp_result_close(s->out, s->step.revision, true);
 }
 
 static void list_resources(serving *s) {
@@ -101,10 +101,10 @@ static void list_tools(serving *s) {
     sb_definition_level level = s->step.revision >= SB_MCP_2025_06_18   ? SB_DEFINE_FULL
                                 : s->step.revision == SB_MCP_2025_03_26 ? SB_DEFINE_ANNOTATED
                                                                         : SB_DEFINE_BASIC;
-    sb_result_open(s->out, s->message->id);
+    sb_mcp_result_open(s->out, s->message->id);
     sb_json_put_key(s->out, SB_STR("tools"));
     sb_toolbox_define(s->session->toolbox, level, s->out);
-    sb_result_close(s->out, s->step.revision, true);
+    sb_mcp_result_close(s->out, s->step.revision, true);
 }
 
 static void call_tool(serving *s) {

@@ -1,0 +1,166 @@
+/* `query`: a result as a table, CSV or JSON. */
+#include "commands.h"
+#include "grid.h"
+#include "report.h"
+#include "session.h"
+#include "sqlbridge/json/write.h"
+#include "sqlbridge/sql/filter.h"
+#include "sqlbridge/tools/cell.h"
+
+#include <inttypes.h>
+
+#define ALL_ROWS (INT32_MAX - 1)
+enum { TERMINAL_ROWS = 100, MAX_TIMEOUT_SECONDS = 600 };
+
+typedef struct {
+    sb_json columns, rows;
+    sb_buf scratch;
+    size_t row_count;
+    size_t cut_cells; /* those that the backend shortened */
+} result;
+
+static sb_cell read_cell(result *self, sb_json value) {
+    sb_cell cell = sb_cell_read(value, &self->scratch);
+    self->cut_cells += cell.full_len > 0;
+    return cell;
+}
+
+/* Empty text is quoted and NULL is not, as in PostgreSQL's COPY. */
+static void add_csv_field(sb_buf *line, sb_str text) {
+    bool plain = text.len > 0;
+    for (size_t i = 0; plain && i < text.len; i++)
+        plain =
+            text.ptr[i] != ',' && text.ptr[i] != '"' && text.ptr[i] != '\n' && text.ptr[i] != '\r';
+    if (plain) {
+        sb_buf_add(line, text);
+        return;
+    }
+    sb_buf_putc(line, '"');
+    for (sb_str piece; sb_str_split(&text, '"', &piece);) {
+        sb_buf_add(line, piece);
+        sb_buf_puts(line, text.ptr ? "\"\"" : "\"");
+    }
+}
+
+static void write_csv_line(sb_screen *screen, result *self, sb_json_iter *cells, sb_buf *line) {
+    sb_buf_truncate(line, 0);
+    for (bool first = true; sb_json_next(cells); first = false) {
+        if (!first)
+            sb_buf_putc(line, ',');
+        sb_cell cell = read_cell(self, cells->value);
+        if (cell.kind != SB_CELL_NULL)
+            add_csv_field(line, cell.text);
+    }
+    sb_buf_putc(line, '\n');
+    sb_screen_data(screen, sb_buf_str(line));
+}
+
+static void write_csv(sb_screen *screen, result *self) {
+    sb_buf line = {0};
+    sb_json_iter cells = sb_json_iterate(self->columns);
+    write_csv_line(screen, self, &cells, &line);
+    for (sb_json_iter row = sb_json_iterate(self->rows); !screen->failure && sb_json_next(&row);
+         self->row_count++) {
+        cells = sb_json_iterate(row.value);
+        write_csv_line(screen, self, &cells, &line);
+        sb_json_resume(&row, &cells);
+    }
+    sb_buf_fini(&line);
+}
+
+/* Decimals come as strings, so the first value that is not NULL is judged by its look. */
+static sb_alignment column_alignment(result *self, size_t index) {
+    size_t looked = 0;
+    for (sb_json_iter row = sb_json_iterate(self->rows);
+         looked++ < TERMINAL_ROWS && sb_json_next(&row);) {
+        sb_cell cell = sb_cell_read(sb_json_at(row.value, index), &self->scratch);
+        double unused;
+        if (cell.kind != SB_CELL_NULL)
+            return sb_str_to_double(cell.text, &unused) ? SB_ALIGN_RIGHT : SB_ALIGN_LEFT;
+    }
+    return SB_ALIGN_LEFT;
+}
+
+static void add_table_cell(sb_grid *grid, sb_cell cell) {
+    if (cell.kind == SB_CELL_NULL)
+        sb_grid_add_cell(grid, SB_DIM, SB_STR("NULL"));
+    else
+        sb_grid_add_cell(grid, SB_PLAIN,
+                         sb_str_eq(cell.text, SB_STR("NULL")) ? SB_STR("'NULL'") : cell.text);
+}
+
+static bool write_table(sb_screen *screen, result *self) {
+    sb_grid grid = {0};
+    for (sb_json_iter name = sb_json_iterate(self->columns); sb_json_next(&name);) {
+        sb_alignment alignment = column_alignment(self, grid.column_count);
+        sb_grid_add_column(&grid, sb_json_view(name.value, &self->scratch), alignment);
+    }
+    for (sb_json_iter row = sb_json_iterate(self->rows); sb_json_next(&row); self->row_count++) {
+        sb_json_iter cells = sb_json_iterate(row.value);
+        for (size_t i = 0; i < grid.column_count; i++)
+            add_table_cell(&grid,
+                           read_cell(self, sb_json_next(&cells) ? cells.value : (sb_json){0}));
+    }
+    return sb_grid_draw(&grid, screen);
+}
+
+/* Notes go to stderr, so that stdout holds the rows alone. Rows that are missing unasked are a
+ * failure: a script must not take part of an export for all of it. */
+static bool show_result(sb_cli *cli, sb_json payload, int64_t limit) {
+    enum { COLUMNS, ROWS, COUNT, LIMITED, TOOK, MEMBER_COUNT };
+    static const char *const names[] = {"columns", "rows", "rowCount", "isLimited",
+                                        "executionTimeMs"};
+    sb_json members[MEMBER_COUNT];
+    sb_json_pick(sb_json_get(payload, "result"), names, MEMBER_COUNT, members);
+    result self = {members[COLUMNS], members[ROWS]};
+    bool fitted = true, table = false;
+    if (sb_cli_has(cli, SB_OPT_CSV))
+        write_csv(&cli->out, &self);
+    else if ((table = !sb_report_json(cli, payload)))
+        fitted = write_table(&cli->out, &self);
+    sb_buf_fini(&self.scratch);
+
+    int64_t count = sb_json_int_or(members[COUNT], (int64_t)self.row_count);
+    bool limited = sb_json_is_true(members[LIMITED]);
+    if (table && cli->out.columns)
+        sb_screen_line(&cli->err, SB_DIM, "%" PRId64 " row%s in %s.%s", count,
+                       count == 1 ? "" : "s",
+                       sb_report_number(cli, sb_json_double_or(members[TOOK], 0), SB_AS_MS),
+                       fitted ? "" : " Values are cut to fit; --csv shows them whole.");
+    if (limited && count < limit)
+        return SB_FAIL(&cli->error, SB_ERR_TOO_LARGE,
+                       "the result is incomplete: one reply holds only its first %" PRId64
+                       " rows. Fetch it in parts, with ORDER BY and WHERE.",
+                       count);
+    if (limited)
+        sb_screen_line(&cli->err, SB_YELLOW,
+                       "There are more rows than these %" PRId64 "; --limit sets how many.", count);
+    return self.cut_cells == 0 ||
+           SB_FAIL(&cli->error, SB_ERR_TOO_LARGE,
+                   "the result is incomplete: the server shortened %zu of its values. Fetch those "
+                   "in parts, with substr().",
+                   self.cut_cells);
+}
+
+bool sb_run_query(void *context) {
+    sb_cli *cli = context;
+    bool csv = sb_cli_has(cli, SB_OPT_CSV), json = sb_cli_has(cli, SB_OPT_JSON);
+    if (csv && json)
+        return SB_FAIL(&cli->error, SB_ERR_INVALID, "choose one of --csv and --json.");
+    int64_t limit = cli->out.columns && !csv && !json ? TERMINAL_ROWS : ALL_ROWS, seconds = 0;
+    sb_str sql;
+    if (!sb_cli_int(cli, SB_OPT_LIMIT, 1, ALL_ROWS, &limit) ||
+        !sb_cli_int(cli, SB_OPT_TIMEOUT_SECONDS, 1, MAX_TIMEOUT_SECONDS, &seconds) ||
+        !sb_cli_input(cli, 0, "SQL", SB_SQL_MAX_BYTES, &sql))
+        return false;
+
+    sb_buf *arguments = sb_session_arguments(cli);
+    sb_json_put_str(arguments, "query", sql);
+    sb_json_put_int(arguments, "limit", limit);
+    sb_json_put_bool(arguments, "confirmMutation", sb_cli_has(cli, SB_OPT_CONFIRM));
+    if (seconds)
+        sb_json_put_int(arguments, "timeoutSeconds", seconds);
+    sb_json payload;
+    return sb_session_tool_on_connection(cli, "execute_sql", &payload) &&
+           show_result(cli, payload, limit);
+}

@@ -1,0 +1,121 @@
+/* `schema`: the list of tables, or all about those that are named. */
+#include "commands.h"
+#include "report.h"
+#include "session.h"
+#include "sqlbridge/json/write.h"
+#include "sqlbridge/tools/match.h"
+
+static sb_match grade(sb_cli *cli, const sb_table_filter *filter, sb_json table) {
+    return sb_table_match(filter, sb_str_from(sb_cli_field(cli, table, "schema")),
+                          sb_str_from(sb_cli_field(cli, table, "name")));
+}
+
+/* DeepSQL sends every table, whatever was asked. */
+static sb_json matching_tables(sb_cli *cli, const sb_table_filter *filter, sb_json tables) {
+    if (!filter->schema.len && !filter->table.len)
+        return tables;
+    sb_match best = SB_MATCH_PART;
+    for (sb_json_iter it = sb_json_iterate(tables); sb_json_next(&it);)
+        if (grade(cli, filter, it.value) == SB_MATCH_WHOLE)
+            best = SB_MATCH_WHOLE;
+    sb_buf kept = {0};
+    for (sb_json_iter it = sb_json_iterate(tables); sb_json_next(&it);)
+        if (grade(cli, filter, it.value) == best)
+            sb_json_put_value(&kept, NULL, it.value);
+    return sb_report_array(cli, &kept);
+}
+
+/* A relationship leaves out the schema of a table in the default one. */
+static bool is_from(sb_cli *cli, sb_json relationship, sb_json schema, sb_json table,
+                    const char *label) {
+    const char *home = sb_cli_field(cli, table, "schema");
+    const char *usual = sb_report_text(cli, schema, "defaultSchema|databaseName", SB_AS_TEXT);
+    bool bare =
+        !*home || strcmp(home, usual) == 0 ||
+        (strcmp(home, "public") == 0 && !sb_json_is_set(sb_json_get(schema, "defaultSchema")));
+    sb_json from = sb_json_get(relationship, "fromTable");
+    return sb_json_is(from, label) || (bare && sb_json_is(from, sb_cli_field(cli, table, "name")));
+}
+
+static void list_references(sb_cli *cli, sb_json relationships, sb_json schema, sb_json table,
+                            const char *label) {
+    static const sb_view_field fields[] = {{"foreign key", "constraintName|name"},
+                                           {"column", "fromColumn"},
+                                           {"to table", "toTable"},
+                                           {"to column", "toColumn"},
+                                           {0}};
+    sb_buf own = {0};
+    for (sb_json_iter it = sb_json_iterate(relationships); sb_json_next(&it);)
+        if (is_from(cli, it.value, schema, table, label))
+            sb_json_put_value(&own, NULL, it.value);
+    if (own.len)
+        sb_screen_text(&cli->out, SB_PLAIN, SB_STR("\n"));
+    sb_report_table(cli, sb_report_array(cli, &own), fields, NULL);
+}
+
+static void describe_table(sb_cli *cli, sb_json relationships, sb_json schema, sb_json table) {
+    static const sb_view_field about[] = {{"Comment", "comment"},
+                                          {"Rows", "rowCount", SB_AS_NUMBER},
+                                          {"Size", "sizeBytes", SB_AS_BYTES},
+                                          {"Partitions", "partitions", SB_AS_NUMBER},
+                                          {0}};
+    static const sb_view_field columns[] = {{"column", "name", SB_AS_ID},
+                                            {"type", "dataType"},
+                                            {"key", "primaryKey", SB_AS_MARK},
+                                            {"null", "nullable", SB_AS_MARK},
+                                            {"default", "defaultValue"},
+                                            {"values", "enumLabels"},
+                                            {"comment", "comment"},
+                                            {0}};
+    static const sb_view_field indexes[] = {
+        {"index", "name"},     {"columns", "columns"}, {"unique", "unique", SB_AS_MARK},
+        {"type", "indexType"}, {"where", "predicate"}, {0}};
+    const char *home = sb_cli_field(cli, table, "schema");
+    const char *label = sb_arena_format(&cli->arena, "%s%s%s", home, *home ? "." : "",
+                                        sb_cli_field(cli, table, "name"));
+    sb_screen_line(&cli->out, SB_BOLD, "%s (%s)", label, sb_cli_field(cli, table, "type"));
+    sb_report_details(cli, table, about, 0);
+    sb_screen_text(&cli->out, SB_PLAIN, SB_STR("\n"));
+    sb_report_table(cli, sb_json_get(table, "columns"), columns, "No columns.");
+    if (sb_json_count(sb_json_get(table, "indexes")))
+        sb_screen_text(&cli->out, SB_PLAIN, SB_STR("\n"));
+    sb_report_table(cli, sb_json_get(table, "indexes"), indexes, NULL);
+    list_references(cli, relationships, schema, table, label);
+}
+
+bool sb_run_schema(void *context) {
+    static const sb_view_field overview[] = {{"schema", "schema"},
+                                             {"name", "name", SB_AS_ID},
+                                             {"type", "type"},
+                                             {"rows", "rowCount", SB_AS_NUMBER},
+                                             {"size", "sizeBytes", SB_AS_BYTES},
+                                             {"comment", "comment"},
+                                             {0}};
+    sb_cli *cli = context;
+    sb_table_filter filter = {sb_str_from(sb_cli_text(cli, SB_OPT_SCHEMA)),
+                              sb_str_from(sb_cli_argument(cli, 0))};
+    sb_buf *arguments = sb_session_arguments(cli);
+    sb_json_put_str(arguments, "schema", filter.schema);
+    sb_json_put_str(arguments, "table", filter.table);
+    sb_json payload;
+    if (!sb_session_tool_on_connection(cli, "get_schema", &payload))
+        return false;
+    if (sb_report_json(cli, payload))
+        return true;
+
+    sb_json schema = sb_json_get(payload, "schema");
+    sb_json tables = matching_tables(cli, &filter, sb_json_get(schema, "tables"));
+    if (!filter.table.len) {
+        sb_report_table(cli, tables, overview, "No tables.");
+        return true;
+    }
+    sb_json relationships = sb_json_get(schema, "relationships");
+    size_t count = 0;
+    for (sb_json_iter it = sb_json_iterate(tables); sb_json_next(&it);) {
+        sb_screen_text(&cli->out, SB_PLAIN, count++ ? SB_STR("\n") : SB_STR(""));
+        describe_table(cli, relationships, schema, it.value);
+    }
+    return count || SB_FAIL(&cli->error, SB_ERR_NOT_FOUND,
+                            "no table matches '%.*s'. 'sqlbridge schema' lists them.",
+                            SB_STR_ARG(filter.table));
+}

@@ -1,0 +1,139 @@
+/* Turns a run's settings into arguments. */
+#include "entry.h"
+
+#include "../files.h"
+#include "../logins.h"
+#include "sqlbridge/base/os.h"
+
+#include <stdlib.h>
+
+static void add(sb_cli *cli, sb_entry_line *line, const char *word) {
+    *SB_ARENA_PUSH(&cli->arena, line->words, line->word_count) = word;
+}
+
+static void add_option(sb_cli *cli, sb_entry_line *line, sb_option option, const char *value) {
+    if (!value)
+        return;
+    add(cli, line, sb_options[option].flag);
+    if (sb_options[option].value)
+        add(cli, line, value);
+}
+
+static bool add_existing_file(sb_cli *cli, sb_entry_line *line, sb_option option,
+                              const char *path) {
+    add_option(cli, line, option, path ? sb_cli_absolute(cli, path) : NULL);
+    return !path || sb_file_exists(path) ||
+           SB_FAIL(&cli->error, SB_ERR_NOT_FOUND, "%s: there is no file %s.",
+                   sb_settings_name(&cli->settings, option), path);
+}
+
+/* A link on PATH outlasts an upgrade; the file behind it, as under Homebrew, may not. */
+static bool add_program(sb_cli *cli, sb_entry_line *line) {
+    char *self = sb_path_self();
+    if (!self)
+        return SB_FAIL(&cli->error, SB_ERR_IO, "cannot find this program's own path.");
+    const char *program = NULL;
+    for (sb_str rest = sb_str_from(sb_env("PATH")), folder;
+         !program && sb_str_split(&rest, ':', &folder);) {
+        const char *link = sb_arena_format(&cli->arena, "%.*s/sqlbridge", SB_STR_ARG(folder));
+        char *real = sb_str_starts(folder, "/") ? sb_path_real(link) : NULL;
+        if (real && strcmp(real, self) == 0)
+            program = link;
+        free(real);
+    }
+    add(cli, line, program ? program : sb_arena_dup(&cli->arena, sb_str_from(self)));
+    free(self);
+    return true;
+}
+
+/* The length of a scheme that a path follows, as in sqlite:shop.db or file:///srv/shop.db. */
+static size_t file_scheme_length(sb_str location) {
+    static const char *const schemes[] = {"file", "sqlite", "duckdb", "jdbc:sqlite", "jdbc:duckdb"};
+    for (size_t i = 0; i < SB_COUNT(schemes); i++) {
+        const char *colon = sb_str_starts_nocase(location, schemes[i])
+                                ? strchr(location.ptr + strlen(schemes[i]), ':')
+                                : NULL;
+        if (colon)
+            return (size_t)(colon + 1 - location.ptr) +
+                   (sb_str_starts(sb_str_from(colon), "://") ? 2 : 0);
+    }
+    return 0;
+}
+
+/* A file gets its whole path. Anything else may hold a password, and goes into `secrets`. */
+static bool add_database(sb_cli *cli, sb_entry_line *line, const char *typed, sb_buf *secrets) {
+    size_t name_length = strcspn(typed, "=:/\\");
+    name_length = typed[name_length] == '=' ? name_length + 1 : 0;
+    const char *location = sb_arena_dup(&cli->arena, sb_str_trim(sb_str_from(typed + name_length)));
+    size_t scheme_length = file_scheme_length(sb_str_from(location));
+    const char *path = sb_cli_expand(cli, location + scheme_length);
+    if (strpbrk(location, "\r\n"))
+        return SB_FAIL(&cli->error, SB_ERR_INVALID, "a --db value cannot hold a line break.");
+    if (!scheme_length && strstr(location, "://")) {
+        sb_buf_printf(secrets, "%.*s%s\n", (int)name_length, typed, location);
+        return true;
+    }
+    if (!scheme_length && !sb_file_exists(path))
+        return SB_FAIL(&cli->error, SB_ERR_NOT_FOUND,
+                       "a --db value is neither a URL such as postgres://user@host/name nor a file "
+                       "that exists.");
+    add_option(cli, line, SB_OPT_DB,
+               sb_arena_format(&cli->arena, "%.*s%.*s%s", (int)name_length, typed,
+                               (int)scheme_length, location, sb_cli_absolute(cli, path)));
+    return true;
+}
+
+static bool add_local(sb_cli *cli, sb_entry_line *line, const char *secret_stem) {
+    const sb_client_options *backend = &cli->backend;
+    sb_buf secrets = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < backend->database_count; i++)
+        ok = add_database(cli, line, backend->databases[i], &secrets);
+    if (secrets.len) {
+        line->secret = sb_str_from(sb_arena_dup(&cli->arena, sb_buf_str(&secrets)));
+        line->secret_file = sb_arena_format(&cli->arena, "%s.databases", secret_stem);
+    }
+    sb_buf_fini(&secrets);
+    add_option(cli, line, SB_OPT_DB_FILE, line->secret_file);
+    add_option(cli, line, SB_OPT_DEMO, backend->demo ? "" : NULL);
+    add_option(cli, line, SB_OPT_AUDIT,
+               backend->audit_file ? sb_cli_absolute(cli, backend->audit_file) : NULL);
+    return ok && add_existing_file(cli, line, SB_OPT_CONFIG, backend->config_file);
+}
+
+/* Clients drop variables such as XDG_CONFIG_HOME, so a saved login's folder is spelt out. */
+static bool add_remote(sb_cli *cli, sb_entry_line *line, const char *secret_stem) {
+    const sb_client_options *backend = &cli->backend;
+    add_option(cli, line, SB_OPT_URL, cli->endpoint.base);
+    if (backend->token && !backend->token_file && !cli->token_is_saved) {
+        line->secret = sb_str_from(sb_arena_format(&cli->arena, "%s\n", backend->token));
+        line->secret_file = sb_arena_format(&cli->arena, "%s.token", secret_stem);
+        add_option(cli, line, SB_OPT_TOKEN_FILE, line->secret_file);
+    } else if (!backend->token_file) {
+        add_option(cli, line, SB_OPT_LOGIN_DIR, sb_cli_absolute(cli, sb_logins_folder(cli)));
+    }
+    add_option(cli, line, SB_OPT_ALLOW_PLAIN_HTTP, backend->allow_plain_http ? "" : NULL);
+    return add_existing_file(cli, line, SB_OPT_TOKEN_FILE, backend->token_file) &&
+           add_existing_file(cli, line, SB_OPT_CA_FILE, backend->ca_file) &&
+           add_existing_file(cli, line, SB_OPT_CLIENT_CERT, backend->client_cert) &&
+           add_existing_file(cli, line, SB_OPT_CLIENT_KEY, backend->client_key);
+}
+
+/* Only flags count: a variable of one shell must not open writes to a model for good. */
+static void add_policy(sb_cli *cli, sb_entry_line *line) {
+    static const sb_option options[] = {
+        SB_OPT_TOOLS,     SB_OPT_ALLOW_INDEX_CHANGES, SB_OPT_ALLOW_WRITES, SB_OPT_FORMAT,
+        SB_OPT_MAX_BYTES, SB_OPT_TIMEOUT_MS,          SB_OPT_CALLER_AGENT, SB_OPT_VERBOSE};
+    for (size_t i = 0; i < SB_COUNT(options); i++)
+        if (sb_cli_typed(cli, options[i]))
+            add_option(cli, line, options[i], sb_cli_text(cli, options[i]));
+}
+
+bool sb_entry_line_make(sb_cli *cli, const char *secret_stem, sb_entry_line *line) {
+    *line = (sb_entry_line){0};
+    if (!add_program(cli, line) ||
+        !(cli->backend.url ? add_remote : add_local)(cli, line, secret_stem))
+        return false;
+    add_policy(cli, line);
+    return true;
+}
