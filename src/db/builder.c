@@ -81,6 +81,19 @@ sb_foreign_key *sb_builder_add_key_column(sb_builder *builder, sb_table *table, 
     return key;
 }
 
+void sb_builder_take_key_column(sb_builder *builder, const sb_value *row) {
+    enum { TABLE, NAME, TARGET, COLUMN, TARGET_COLUMN };
+    sb_table *table = sb_builder_table(builder, row[TABLE].text);
+    const sb_table *target = sb_builder_table(builder, row[TARGET].text);
+    if (!table || !target)
+        return;
+    sb_foreign_key *key = sb_builder_add_key_column(
+        builder, table, sb_builder_text(builder, row[NAME]), sb_builder_text(builder, row[COLUMN]),
+        sb_builder_text(builder, row[TARGET_COLUMN]));
+    key->target_schema = target->schema;
+    key->target_table = target->name;
+}
+
 /* Arrays grow in the scratch arena, so that the snapshot keeps none of their slack. */
 static void *keep(sb_schema *schema, const void *items, size_t count, size_t size) {
     return count ? memcpy(sb_arena_alloc(&schema->arena, count, size), items, count * size) : NULL;

@@ -40,6 +40,9 @@ sb_index *sb_builder_add_index_column(sb_builder *builder, sb_table *table, cons
 sb_foreign_key *sb_builder_add_key_column(sb_builder *builder, sb_table *table, const char *name,
                                           const char *column, const char *target_column);
 
+/* Does that for a row of five: the table's key, the name, the target's key and the two columns. */
+sb_builder_row sb_builder_take_key_column;
+
 /* Has the driver read the catalogue, then orders and labels the tables. Foreign keys that name a
  * table or column which is not in the schema are dropped. NULL on failure. */
 sb_schema *sb_schema_build(const sb_driver *driver, sb_session *session, const sb_job *job,

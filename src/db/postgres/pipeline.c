@@ -18,10 +18,9 @@
 #define DRAIN_MS 3
 /* libpq never shrinks its buffer, so a connection that carried a larger row is not kept. */
 #define KEPT_ROW_MAX_BYTES (4 * SB_MIB)
-/* libpq holds a row whole, twice over, and tells its size only afterwards. So while a row that
- * takes many reads arrives, the process's size is watched, which also bounds several such rows at
- * once. */
-#define READS_BETWEEN_WEIGHINGS 4
+/* libpq holds a row whole, twice over, and tells its size only afterwards. So while a row that is
+ * long in the copying arrives, the process's size is watched, which also bounds several at once. */
+#define LARGE_ROW_US 50000
 #define PROCESS_MAX_BYTES (768 * SB_MIB)
 
 typedef struct {
@@ -30,11 +29,11 @@ typedef struct {
     const sb_job *job;
     sb_pg_reader reader;
     size_t step;
-    size_t reads; /* since the last result */
-    bool heard;   /* the server has begun on it */
-    bool full;    /* the sink wants no more */
-    bool failed;  /* `error` says why */
-    bool gave_up; /* the job ended, and `error` says why unless it has failed */
+    int64_t reading_us; /* spent copying from the socket since the last result */
+    bool heard;         /* the server has begun on it */
+    bool full;          /* the sink wants no more */
+    bool failed;        /* `error` says why */
+    bool gave_up;       /* the job ended, and `error` says why unless it has failed */
     sb_error *error;
     int64_t stop_by_ms; /* 0 while running */
     int64_t cancel_at_ms;
@@ -87,7 +86,7 @@ static bool wait_while_stopping(exchange *x, int events) {
 
 static bool row_still_fits(exchange *x) {
     size_t size = 0;
-    if (++x->reads % READS_BETWEEN_WEIGHINGS != 0 || uv_resident_set_memory(&size) != 0 ||
+    if (x->reading_us < LARGE_ROW_US || uv_resident_set_memory(&size) != 0 ||
         size <= PROCESS_MAX_BYTES)
         return true;
     if (outcome_open(x) && !x->gave_up)
@@ -115,7 +114,10 @@ static bool pump(exchange *x) {
         x->gave_up = true;
         begin_stopping(x, 0);
     }
-    return PQconsumeInput(conn) || lose_link(x, PQerrorMessage(conn));
+    int64_t started_us = sb_clock_us();
+    bool connected = PQconsumeInput(conn);
+    x->reading_us += sb_clock_us() - started_us;
+    return row_still_fits(x) && (connected || lose_link(x, PQerrorMessage(conn)));
 }
 
 static void take_rows(exchange *x, PGresult *result) {
@@ -181,9 +183,9 @@ static bool read_steps(exchange *x) {
         if (step_begins && x->step == x->pipeline->subject)
             PQsetSingleRowMode(conn);
         while (PQisBusy(conn))
-            if (!pump(x) || !row_still_fits(x))
+            if (!pump(x))
                 return false;
-        x->reads = 0;
+        x->reading_us = 0;
         PGresult *result = PQgetResult(conn);
         step_begins = result == NULL;
         if (step_begins && ++x->step > SB_PG_MAX_STEPS + 1)

@@ -197,19 +197,6 @@ static const char keys_sql[] = SB_OWN_SQL
     " FROM pg_constraint, generate_subscripts(conkey, 1) k"
     " WHERE contype = 'f' AND conparentid = 0 ORDER BY conrelid, conname, k";
 
-static void take_key_column(sb_builder *builder, const sb_value *row) {
-    enum { TABLE, NAME, TARGET, COLUMN, TARGET_COLUMN };
-    sb_table *table = sb_builder_table(builder, row[TABLE].text);
-    const sb_table *target = sb_builder_table(builder, row[TARGET].text);
-    if (!table || !target)
-        return;
-    sb_foreign_key *key = sb_builder_add_key_column(
-        builder, table, sb_builder_text(builder, row[NAME]), sb_builder_text(builder, row[COLUMN]),
-        sb_builder_text(builder, row[TARGET_COLUMN]));
-    key->target_schema = target->schema;
-    key->target_table = target->name;
-}
-
 static const char routines_sql[] = SB_OWN_SQL
     "SELECT n.nspname, proname, '(' || pg_get_function_arguments(p.oid) || ')'"
     "  || coalesce(' RETURNS ' || pg_get_function_result(p.oid), ''), d.description, prokind = 'p'"
@@ -247,7 +234,7 @@ bool sb_pg_read_schema(sb_builder *builder, sb_error *error) {
         {enums_sql, take_enum_label},
         {columns_sql, take_column},
         {indexes_sql, take_index_column},
-        {keys_sql, take_key_column},
+        {keys_sql, sb_builder_take_key_column},
         {routines_sql, take_routine},
     };
     sb_map enum_types = {0};

@@ -118,18 +118,6 @@ static const char keys_sql[] =
     " FROM sqlite_master m, pragma_foreign_key_list(m.name) f WHERE" STORED_TABLE
     " ORDER BY m.name, f.id DESC, f.seq";
 
-static void take_key_column(sb_builder *builder, const sb_value *row) {
-    enum { TABLE, NAME, TARGET, COLUMN, TARGET_COLUMN };
-    sb_table *table = sb_builder_table(builder, row[TABLE].text);
-    const sb_table *target = sb_builder_table(builder, row[TARGET].text);
-    if (!table || !target)
-        return;
-    sb_foreign_key *key = sb_builder_add_key_column(
-        builder, table, sb_builder_text(builder, row[NAME]), sb_builder_text(builder, row[COLUMN]),
-        sb_builder_text(builder, row[TARGET_COLUMN]));
-    key->target_table = target->name;
-}
-
 /* The table is there only after ANALYZE. */
 static const char estimates_sql[] =
     "SELECT lower(tbl), max(CAST(stat AS INTEGER)) FROM sqlite_stat1 GROUP BY tbl";
@@ -158,7 +146,7 @@ bool sb_sqlite_read_schema(sb_builder *builder, sb_error *error) {
               read_unstored_columns(builder, error) &&
               sb_builder_read(builder, annotations_sql, take_annotations, error) &&
               sb_builder_read(builder, indexes_sql, take_index_column, error) &&
-              sb_builder_read(builder, keys_sql, take_key_column, error) &&
+              sb_builder_read(builder, keys_sql, sb_builder_take_key_column, error) &&
               (sb_builder_read(builder, estimates_sql, take_estimate, error) ||
                error->code == SB_ERR_SQL) &&
               sb_builder_read(builder, "COMMIT", NULL, error);

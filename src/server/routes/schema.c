@@ -22,7 +22,7 @@ static void write_totals(sb_buf *out, const sb_schema *schema) {
         const sb_table *table = &schema->tables[i];
         tables += table->kind == SB_TABLE;
         bytes += SB_MAX(table->size_bytes, 0);
-        if (table->schema && (i == 0 || strcmp(table->schema, table[-1].schema) != 0))
+        if (table->schema && (i == 0 || !sb_str_is(sb_str_from(table[-1].schema), table->schema)))
             sb_json_put_text(out, NULL, table->schema);
     }
     sb_json_close_array(out);
