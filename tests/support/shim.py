@@ -19,6 +19,27 @@ from support.programs import SHIM, environment
 
 Json = dict[str, Any]
 
+# What every request of revision 2026-07-28 carries in its params.
+MODERN = {
+    "_meta": {"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}}
+}
+
+
+def rpc(request_id: object, method: str, **params: object) -> Json:
+    return {"jsonrpc": "2.0", "id": request_id, "method": method, "params": params}
+
+
+def unframe(data: bytes) -> list[Json]:
+    """The messages of a stream that holds Content-Length frames and nothing else."""
+    messages = []
+    while data:
+        head, _, rest = data.partition(b"\r\n\r\n")
+        length = int(head.removeprefix(b"Content-Length: "))
+        assert len(rest) >= length
+        messages.append(json.loads(rest[:length]))
+        data = rest[length:]
+    return messages
+
 
 def text_of(result: Json) -> str:
     return "\n".join(block["text"] for block in result["content"])
@@ -103,6 +124,17 @@ class Shim:
     def start_call(self, tool: str, /, **arguments: object) -> int:
         return self.send("tools/call", {"name": tool, "arguments": arguments})
 
+    def cancel(self, request_id: object) -> None:
+        self.notify("notifications/cancelled", {"requestId": request_id})
+
+    def rest(self) -> list[Json]:
+        """Ends the input, and gives every message that was not yet claimed."""
+        self.process.stdin.close()
+        with contextlib.suppress(EOFError):
+            while True:
+                self.unclaimed.append(json.loads(self.read_line()))
+        return self.unclaimed
+
     def call(self, tool: str, /, **arguments: object) -> Json:
         """The call's result, whether or not it is a tool error."""
         reply = self.receive(self.start_call(tool, **arguments), timeout=120)
@@ -134,3 +166,16 @@ def shim(home: Path) -> Iterator[Callable[..., Shim]]:
             return client
 
         yield start
+
+
+@pytest.fixture
+def piped(sqlbridge: Callable[..., Any]) -> Callable[..., list[Any]]:
+    """Pipes lines or messages through `sqlbridge ARGS`, which must succeed, and gives what it wrote."""
+
+    def run(messages: Sequence[object], *args: object, env: Mapping[str, str] | None = None) -> list[Any]:
+        lines = [each if isinstance(each, bytes) else json.dumps(each).encode() for each in messages]
+        done = sqlbridge(*args, env=env, input=b"\n".join(lines) + b"\n", encoding=None)
+        assert done.returncode == 0, done.stderr
+        return [json.loads(line.decode()) for line in done.stdout.splitlines()]
+
+    return run
