@@ -59,4 +59,4 @@ if(SQLBRIDGE_TESTS)
   endif()
 endif()
 
-include(src/packaging.cmake OPTIONAL)
+include(src/packaging.cmake)

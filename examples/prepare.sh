@@ -32,8 +32,9 @@ brew_install() {
   for formula; do
     brew list "$formula" >/dev/null 2>&1 || brew install "$formula" >&2
     # Homebrew keeps some of them off the default paths.
-    export PKG_CONFIG_PATH="$(brew --prefix "$formula")/lib/pkgconfig:${PKG_CONFIG_PATH:-}"
+    PKG_CONFIG_PATH=$(brew --prefix "$formula")/lib/pkgconfig:${PKG_CONFIG_PATH:-}
   done
+  export PKG_CONFIG_PATH
 }
 
 # install_packages "DEBIAN PACKAGES" "HOMEBREW FORMULAE"
