@@ -175,7 +175,7 @@ static size_t show_within(sb_call *call, sb_json data, size_t room) {
                     .keep_whole = studio,
                     .skip = sb_arg_number(call, "offset")};
     if (tool->rights == SB_RIGHTS_TOLD)
-        sb_rights_tell(&call->rights, &page);
+        sb_rights_tell(call, &page);
     if (tool->note)
         sb_page_note(&page, "%s", tool->note);
     if (page.json)

@@ -24,13 +24,14 @@ static bool needs_caller(const sb_call *call) {
            !sb_directory_knows_caller(&call->toolbox->directory);
 }
 
+/* The list comes last, so that it cannot go stale before it is used. */
 static void advance(sb_call *call) {
-    if (sb_connection_needs_list(call)) {
-        call->asked_connections = true;
-        look_up(call, SB_AWAITS_CONNECTIONS, SB_STR(SB_CONNECTIONS_TARGET));
-    } else if (needs_caller(call)) {
+    if (needs_caller(call)) {
         call->asked_caller = true;
         look_up(call, SB_AWAITS_CALLER, SB_STR(SB_CALLER_TARGET));
+    } else if (sb_connection_needs_list(call)) {
+        call->asked_connections = true;
+        look_up(call, SB_AWAITS_CONNECTIONS, SB_STR(SB_CONNECTIONS_TARGET));
     } else if (sb_connection_resolve(call) && sb_guard_settle(call, known_dialect(call)) &&
                (call->tool->rights == SB_RIGHTS_UNUSED || sb_rights_check(call))) {
         sb_request_build(call);

@@ -35,9 +35,9 @@ typedef struct {
 #define SB_LIMIT_ARG(most, usual)                                                                  \
     { "limit", SB_ARG_INTEGER, "", .min = 1, .max = (most), .fallback = (usual) }
 #define SB_CONNECTION_ARG                                                                          \
-    { "connectionId", SB_ARG_CONNECTION, "Id or name." }
+    { "connectionId", SB_ARG_CONNECTION, "Id or name; optional if only one." }
 #define SB_OFFSET_ARG                                                                              \
-    { "offset", SB_ARG_INTEGER, "", .max = SB_MAX_OFFSET }
+    { "offset", SB_ARG_INTEGER, "To continue a cut answer.", .max = SB_MAX_OFFSET }
 
 typedef enum {
     SB_READS,           /* its SQL, if it takes any, must only read */

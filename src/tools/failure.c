@@ -83,7 +83,7 @@ static void add_sentence(sb_buf *out, const char *label, sb_json value) {
                 sb_buf_putc(out, sb_is_space(shown.ptr[i]) ? ' ' : shown.ptr[i]);
         if (shown.len < clean.len || text.len > MESSAGE_MAX_BYTES + REDACTION_MARGIN)
             sb_buf_puts(out, cut_mark);
-        else if (!strchr(".?!", shown.ptr[shown.len - 1]))
+        else if (!strchr(".?!;", shown.ptr[shown.len - 1]))
             sb_buf_putc(out, '.');
     }
     sb_buf_fini(&scratch);
@@ -124,7 +124,7 @@ static const meaning meanings[] = {
      "run `sqlbridge login`."},
     {403, SB_ERR_DENIED, "access is denied",
      "This caller is not allowed to do that: do not retry; an admin can grant access."},
-    {404, SB_ERR_NOT_FOUND, "not found", "Check the id."},
+    {404, SB_ERR_NOT_FOUND, "not found", ""},
     {408, SB_ERR_TIMEOUT, "the request timed out", "Try again."},
     {413, SB_ERR_TOO_LARGE, "the request is too large for the backend", "Shorten it."},
     {429, SB_ERR_UNAVAILABLE, "too many requests", "Wait for the rate limit, then try again."},
@@ -159,6 +159,18 @@ static int true_status(int status, sb_json message) {
     return status;
 }
 
+static const char *advice_on_absence(sb_call *call, sb_json message, sb_json error_code) {
+    if (call->stage != SB_AWAITS_REPLY)
+        return "Check the backend's URL.";
+    if (sb_json_is(error_code, "SCHEMA_NOT_FOUND"))
+        return "Leave schema out for the default one.";
+    if (!sb_arg_of_kind(call, SB_ARG_CONNECTION))
+        return "Check the id.";
+    bool other_thing = sb_json_is_set(message) &&
+                       !sb_str_find_nocase(sb_json_span(message), SB_STR("connection not found"));
+    return other_thing ? "" : "Check the connection's id with list_connections.";
+}
+
 static meaning interpret(sb_call *call, int status, sb_json body) {
     sb_json message = sb_json_get(body, "message"), error_code = sb_json_get(body, "errorCode");
     meaning found = meaning_of(true_status(status, message));
@@ -176,13 +188,13 @@ static meaning interpret(sb_call *call, int status, sb_json body) {
         found.advice = "It timed out. Narrow the query, or raise its time limit.";
     } else if (sql && own_words && (found.status == 400 || found.status == 500)) {
         found.code = SB_ERR_SQL;
-        found.advice =
-            sb_json_is_set(sb_json_get(body, "hint")) ? "" : "Correct the SQL and try again.";
-    } else if (found.status == 404 && call->stage != SB_AWAITS_REPLY) {
-        found.advice = "Check the backend's URL.";
-    } else if (found.status == 404 && sb_arg_of_kind(call, SB_ARG_CONNECTION)) {
-        found.advice = "Check the connection's id with list_connections.";
+        found.advice = "Correct the SQL and try again.";
+    } else if (found.status == 404) {
+        found.advice = advice_on_absence(call, message, error_code);
     }
+    /* The backend's own advice is the better. */
+    if (found.status != SB_HTTP_OK && sb_json_is_set(sb_json_get(body, "hint")))
+        found.advice = "";
     return found;
 }
 

@@ -38,8 +38,8 @@ static bool refuse(sb_call *call, sb_dialect dialect, const char *advice) {
             &call->arena, " (%s)",
             studio_code(sb_arg_of_kind(call, SB_ARG_SQL)->text, dialect, &call->verdict));
     call->answer.filtered = true;
-    return SB_CALL_FAIL(call, SB_ERR_DENIED, "the SQL was refused and nothing ran%s: %s. %s", code,
-                        call->verdict.reason, advice);
+    return SB_CALL_FAIL(call, SB_ERR_DENIED, "the SQL was refused and nothing ran%s: found %s. %s",
+                        code, call->verdict.reason, advice);
 }
 
 /* Why the write in call->verdict may not pass, or NULL if it may. */

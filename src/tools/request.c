@@ -7,8 +7,8 @@
 enum {
     SLOW_TIMEOUT_MS = 600000,
     GRACE_MS = 3000, /* for the backend to report its own time-out */
-    /* A reply this many times an answer's size fills one: it spells out what an answer implies. */
-    ROWS_REPLY_FACTOR = 3,
+    /* A reply this many times an answer's size fills one, which shortens cells and drops keys. */
+    ROWS_REPLY_FACTOR = 8,
     TABLES_REPLY_FACTOR = 10,
     EXPORT_MAX_BYTES = SB_REPLY_MAX_BYTES / 4 * 3,
     EXPORT_CELL_MAX_BYTES = 16 * SB_MIB,
@@ -121,8 +121,8 @@ void sb_request_rows(sb_call *call) {
         sb_json_put_int(&call->body, "offset", offset);
     size_t most = call->keeps_payload ? EXPORT_MAX_BYTES : policy->max_bytes * ROWS_REPLY_FACTOR;
     sb_json_put_int(&call->body, "maxBytes", (int64_t)most);
-    if (call->keeps_payload)
-        sb_json_put_int(&call->body, "maxCellBytes", EXPORT_CELL_MAX_BYTES);
+    most = call->keeps_payload ? EXPORT_CELL_MAX_BYTES : policy->max_bytes;
+    sb_json_put_int(&call->body, "maxCellBytes", (int64_t)most);
     limit_time(call);
     make_cancellable(call);
 }

@@ -42,22 +42,24 @@ bool sb_rights_check(sb_call *call) {
                         call->tool->name);
 }
 
-static size_t list_forbidden(const sb_rights *rights, const char *names[MAX_FORBIDDEN]) {
+/* With a toolbox, only what its tools could do. */
+static size_t list_forbidden(const sb_rights *rights, const sb_toolbox *toolbox,
+                             const char *names[MAX_FORBIDDEN]) {
     const struct {
         bool allowed;
-        const char *name;
+        const char *name, *tool;
     } actions[MAX_FORBIDDEN] = {
-        {rights->content, "save_brain_note"},
-        {rights->content, "accept list_brain_recommendations"},
-        {rights->indexes, "apply_index_recommendation APPLY"},
-        {rights->content, "reinit_connection_brain"},
-        {rights->config, "set_growth_config"},
-        {rights->sql_writes, "SQL DML"},
-        {rights->sql_writes, "SQL DDL"},
+        {rights->content, "save_brain_note", "save_brain_note"},
+        {rights->content, "accept list_brain_recommendations", "list_brain_recommendations"},
+        {rights->indexes, "apply_index_recommendation APPLY", "apply_index_recommendation"},
+        {rights->content, "reinit_connection_brain", "reinit_connection_brain"},
+        {rights->config, "set_growth_config", "set_growth_config"},
+        {rights->sql_writes, "SQL DML", "execute_sql"},
+        {rights->sql_writes, "SQL DDL", "execute_sql"},
     };
     size_t count = 0;
     for (size_t i = 0; i < MAX_FORBIDDEN; i++)
-        if (!actions[i].allowed)
+        if (!actions[i].allowed && (!toolbox || sb_toolbox_has(toolbox, actions[i].tool)))
             names[count++] = actions[i].name;
     return count;
 }
@@ -74,7 +76,7 @@ void sb_rights_write_json(const sb_rights *rights, sb_buf *out) {
     /* Never true: a backend may refuse writes from an admin's token, and only trying tells. */
     sb_json_put_raw(out, "canMutateSql", rights->sql_writes ? SB_STR("null") : SB_STR("false"));
     const char *names[MAX_FORBIDDEN];
-    size_t count = list_forbidden(rights, names);
+    size_t count = list_forbidden(rights, NULL, names);
     sb_json_open_array(out, "doNotOffer");
     for (size_t i = 0; i < count; i++)
         sb_json_put_text(out, NULL, names[i]);
@@ -82,13 +84,14 @@ void sb_rights_write_json(const sb_rights *rights, sb_buf *out) {
     sb_json_close_object(out);
 }
 
-void sb_rights_tell(const sb_rights *rights, sb_page *page) {
+void sb_rights_tell(const sb_call *call, sb_page *page) {
+    const sb_rights *rights = &call->rights;
     if (page->json) {
         sb_rights_write_json(rights, &page->body);
         return;
     }
     const char *names[MAX_FORBIDDEN];
-    size_t count = list_forbidden(rights, names);
+    size_t count = list_forbidden(rights, call->toolbox, names);
     sb_buf list = {0};
     for (size_t i = 0; i < count; i++)
         sb_buf_printf(&list, "%s%s", i ? ", " : "", names[i]);

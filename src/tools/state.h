@@ -53,6 +53,9 @@ struct sb_call {
     sb_buf text, structured;
 };
 
+/* toolbox.c */
+bool sb_toolbox_has(const sb_toolbox *toolbox, const char *name);
+
 /* arguments.c. A function that gives false has failed the call. */
 SB_MUST_CHECK bool sb_arguments_read(sb_call *call, sb_json arguments);
 /* NULL if the tool has no such argument. */

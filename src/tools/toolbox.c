@@ -22,19 +22,19 @@ void sb_toolbox_free(sb_toolbox *toolbox) {
     free(toolbox);
 }
 
-static bool has(const sb_toolbox *toolbox, const char *name) {
+bool sb_toolbox_has(const sb_toolbox *toolbox, const char *name) {
     sb_error unused;
     return sb_toolbox_find(toolbox, sb_str_from(name), &unused) != NULL;
 }
 
 /* Some clients show only the first 250 characters, so those stand alone. */
 const char *sb_toolbox_instructions(const sb_toolbox *toolbox) {
-    if (has(toolbox, "get_brain_context") && has(toolbox, "execute_sql"))
+    if (sb_toolbox_has(toolbox, "get_brain_context") && sb_toolbox_has(toolbox, "execute_sql"))
         return "Query and tune the user's SQL databases. For a question about data: "
                "get_brain_context or get_schema, then execute_sql. For slowness: "
                "analyze_slow_queries, analyze_query_plan, get_index_recommendations. "
                "list_connections names the databases. " SAFETY PAGING;
-    if (has(toolbox, "inspect_schema") && has(toolbox, "run_read_query"))
+    if (sb_toolbox_has(toolbox, "inspect_schema") && sb_toolbox_has(toolbox, "run_read_query"))
         return "Read the user's SQL databases. list_connections names them, inspect_schema gives "
                "their tables and columns, and run_read_query runs one read-only statement. " SAFETY
                    PAGING;

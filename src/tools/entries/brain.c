@@ -1,12 +1,63 @@
 /* The tools that say what a database's tables mean. */
 #include "entries.h"
 
+#include "sqlbridge/tools/match.h"
+
+#define RULE_OMITS SB_BOOKKEEPING "id isActive=true createdBy updatedBy guardrailContext "
+#define TABLE_ARG                                                                                  \
+    { "table", SB_ARG_TEXT, "As in get_schema." }
+
 static void show_context(sb_call *call, sb_json context, sb_page *page) {
     if (sb_json_is_true(sb_json_get(context, "skipped")))
         sb_page_note(page, "The search was skipped, so there is no context. Use get_schema.");
     else if (sb_json_int_or(sb_json_get(context, "resultCount"), 1) == 0)
         sb_page_note(page, "Nothing matches the question. Reword it, or use get_schema.");
     sb_show_outline(call, context, page);
+}
+
+/* Guardrails restate the rules, and only they are narrowed by the question. */
+static void show_rules(sb_call *call, sb_json rules, sb_page *page) {
+    bool narrowed = sb_arg_text(call, "question").len > 0;
+    if (narrowed && sb_json_at(sb_json_get(rules, "activeRules"), 0).at)
+        sb_page_note(page, "Only what applies is shown. Leave question out for every rule.");
+    sb_outline_add(page, rules,
+                   narrowed ? RULE_OMITS "activeRules"
+                            : RULE_OMITS "applicableGuardrails applicableGuardrailCount");
+    sb_answer_parts(call, page, false);
+}
+
+static bool is_wanted(sb_call *call, sb_json item, const char *member) {
+    sb_buf scratch = {0};
+    sb_str label = sb_json_view(sb_json_get(item, member), &scratch), schema = SB_STR("");
+    if (memchr(label.ptr, '.', label.len))
+        sb_str_split(&label, '.', &schema);
+    sb_table_filter filter = {.table = sb_arg_text(call, "table")};
+    bool wanted = sb_table_match(&filter, schema, label) != SB_MATCH_NONE;
+    sb_buf_fini(&scratch);
+    return wanted;
+}
+
+/* DeepSQL passes over both filters. */
+static void select_joins(sb_call *call, sb_json joins, sb_buf *out) {
+    double least = (double)sb_arg_number(call, "minConfidence");
+    sb_json_open_array(out, NULL);
+    for (sb_json_iter join = sb_json_iterate(joins); sb_json_next(&join);)
+        if (sb_json_double_or(sb_json_get(join.value, "confidenceScore"), least) >= least &&
+            (is_wanted(call, join.value, "sourceTable") ||
+             is_wanted(call, join.value, "targetTable")))
+            sb_json_put_value(out, NULL, join.value);
+    sb_json_close_array(out);
+}
+
+#define JOIN_OMITS SB_BOOKKEEPING "id isSelfJoin sampleQuery joinCount=0 distinctQueryCount "
+
+/* Our server writes the join as SQL, which names both of its sides. */
+static void show_joins(sb_call *call, sb_json joins, sb_page *page) {
+    bool written = sb_json_is_set(sb_json_get(sb_json_at(joins, 0), "joinCondition"));
+    sb_outline_add(page, joins,
+                   written ? JOIN_OMITS "sourceTable sourceColumn targetTable targetColumn"
+                           : JOIN_OMITS);
+    sb_answer_parts(call, page, true);
 }
 
 /* The reply has every table that was examined, clean ones too. */
@@ -18,7 +69,10 @@ static void show_anti_patterns(sb_call *call, sb_json data, sb_page *page) {
     sb_buf flawed = {0};
     size_t examined = 0, count = 0;
     sb_json_open_array(&flawed, NULL);
-    for (sb_json_iter table = sb_json_iterate(data); sb_json_next(&table); examined++) {
+    for (sb_json_iter table = sb_json_iterate(data); sb_json_next(&table);) {
+        if (!is_wanted(call, table.value, "tableName"))
+            continue;
+        examined++;
         if (sb_json_at(sb_json_get(table.value, "antiPatterns"), 0).at) {
             sb_json_put_value(&flawed, NULL, table.value);
             count++;
@@ -65,16 +119,20 @@ const sb_tool sb_brain_tools[] = {
         .args = SB_ARGS(SB_CONNECTION_ARG, {"question", SB_ARG_TEXT, "Picks those that apply."},
                         SB_OFFSET_ARG),
         .route = {SB_GET, "/business-rules/connection/{connectionId}?question={question}"},
-        .omit = SB_BOOKKEEPING "id isActive=true createdBy updatedBy guardrailContext",
+        .show = show_rules,
     },
     {
         "get_relationships",
         "List joins",
         "Lists how tables join, declared or inferred, with a confidence of 0-100.",
         .sets = SB_CORE,
-        .args = SB_PLAIN_ARGS,
-        .route = {SB_GET, "/brain/inferred-relationships/{connectionId}"},
-        .omit = SB_BOOKKEEPING "id isSelfJoin sampleQuery joinCount=0 distinctQueryCount",
+        .args = SB_ARGS(SB_CONNECTION_ARG, TABLE_ARG,
+                        {"minConfidence", SB_ARG_INTEGER, "Lower it for guesses.", .max = 100},
+                        SB_OFFSET_ARG),
+        .route = {SB_GET, "/brain/inferred-relationships/{connectionId}"
+                          "?table={table}&minConfidence={minConfidence}"},
+        .select = select_joins,
+        .show = show_joins,
         .empty = "No join is known. get_schema gives any declared foreign keys.",
     },
     {
@@ -82,11 +140,11 @@ const sb_tool sb_brain_tools[] = {
         "Find anti-patterns",
         "Finds design faults in tables, or wasteful habits in queries, with fixes.",
         .sets = SB_CORE,
-        .args =
-            SB_ARGS(SB_CONNECTION_ARG,
-                    {"kind", SB_ARG_CHOICE, "", .fallback = "table", .choices = "table query"},
-                    {"limit", SB_ARG_INTEGER, "Of queries.", .min = 1, .max = 500}, SB_OFFSET_ARG),
-        .route = {SB_GET, "/brain/table-anti-patterns/{connectionId}"},
+        .args = SB_ARGS(SB_CONNECTION_ARG,
+                        {"kind", SB_ARG_CHOICE, "", .fallback = "table", .choices = "table query"},
+                        {"limit", SB_ARG_INTEGER, "Of queries.", .min = 1, .max = 500}, TABLE_ARG,
+                        SB_OFFSET_ARG),
+        .route = {SB_GET, "/brain/table-anti-patterns/{connectionId}?table={table}"},
         .when = "kind=query",
         .other_route = {SB_GET, "/brain/query-anti-patterns/{connectionId}?limit={limit}"},
         .show = show_anti_patterns,

@@ -1,7 +1,7 @@
 /* The tools that judge, recommend and build indexes. */
 #include "entries.h"
 
-#define RECOMMENDATION_ARG SB_REQUIRED_ARG("recommendationId", "")
+#define RECOMMENDATION_ARG SB_REQUIRED_ARG("recommendationId", "From get_index_recommendations.")
 #define PROBE "/index-advisor/{connectionId}"
 #define RECOMMENDATION_OMITS SB_BOOKKEEPING "indexName evidenceCount hypopgEvaluatedAt"
 

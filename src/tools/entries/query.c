@@ -4,7 +4,7 @@
 #define TABLE_FILTER_ARGS                                                                          \
     SB_ARGS(SB_CONNECTION_ARG,                                                                     \
             {"table", SB_ARG_TEXT, "Names, parts or * patterns; comma-separated."},                \
-            {"schema", SB_ARG_TEXT, ""}, SB_OFFSET_ARG)
+            {"schema", SB_ARG_TEXT, "Only this one."}, SB_OFFSET_ARG)
 #define QUERY_ARG                                                                                  \
     { "query", SB_ARG_SQL, "One statement.", .required = true }
 #define ROWS_ARGS                                                                                  \
@@ -38,7 +38,7 @@ const sb_tool sb_query_tools[] = {
     {
         "list_connections",
         "List databases",
-        "Lists the databases you can reach. With only one, other tools need no connectionId.",
+        "Lists the databases you can reach, with their ids and engines.",
         .sets = SB_CORE,
         .args = SB_ARGS(SB_OFFSET_ARG),
         .route = {SB_GET, SB_CONNECTIONS_TARGET},

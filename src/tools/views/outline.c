@@ -1,6 +1,6 @@
 /* Shows any data as indented text, without what is null, empty or omitted.
  *
- *     status=OK mode=DRY_RUN           an object's one-word values share a line
+ *     status=OK mode=DRY_RUN           an object's short values share a line
  *     message: Dry run done            other text has its own
  *     samples:                         a list of like, flat objects is a table
  *       fingerprint,beforeCost
@@ -13,7 +13,13 @@
 #include "table.h"
 #include "views.h"
 
-enum { INDENT = 2, WORD_MAX_BYTES = 48, INLINE_LIST_BYTES = 400, TABLE_MAX_COLUMNS = 24 };
+enum {
+    INDENT = 2,
+    WORD_MAX_BYTES = 48,
+    PHRASE_MAX_BYTES = 20,
+    INLINE_LIST_BYTES = 512,
+    TABLE_MAX_COLUMNS = 24
+};
 
 static const char always_omitted[] = "success=true";
 
@@ -87,10 +93,8 @@ static bool is_word(sb_json value) {
     if (sb_json_type_of(value) != SB_JSON_STRING)
         return !is_container(value);
     sb_str span = sb_json_span(value);
-    for (size_t i = 0; i < span.len && i <= WORD_MAX_BYTES; i++)
-        if (i == WORD_MAX_BYTES || strchr(" =\\", span.ptr[i]))
-            return false;
-    return true;
+    return span.len <= WORD_MAX_BYTES && !memchr(span.ptr, '\\', span.len) &&
+           (span.len <= PHRASE_MAX_BYTES || !memchr(span.ptr, ' ', span.len));
 }
 
 static bool has_lines(sb_json value) {
@@ -112,7 +116,8 @@ static void write_words(const part *object) {
         if (count++)
             sb_buf_putc(&page->body, ' ');
         write_key(page, member.key, '=');
-        sb_table_phrase(page, sb_json_view(member.value, &page->scratch));
+        sb_str text = sb_json_view(member.value, &page->scratch);
+        (memchr(text.ptr, ' ', text.len) ? sb_table_quoted : sb_table_phrase)(page, text);
     }
     sb_buf_putc(&page->body, '\n');
 }
@@ -123,12 +128,17 @@ static void write_phrase(const part *item) {
         write_key(page, item->key, ':');
         sb_buf_putc(&page->body, ' ');
     }
-    sb_json_iter element = sb_json_iterate(item->value);
     if (is_container(item->value)) {
-        sb_table_row(page, &element);
-        return;
+        char before = '[';
+        for (sb_json_iter element = sb_json_iterate(item->value); sb_json_next(&element);
+             before = ',') {
+            sb_buf_putc(&page->body, before);
+            sb_table_cell(page, element.value);
+        }
+        sb_buf_putc(&page->body, ']');
+    } else {
+        sb_table_phrase(page, sb_json_view(item->value, &page->scratch));
     }
-    sb_table_phrase(page, sb_json_view(item->value, &page->scratch));
     sb_buf_putc(&page->body, '\n');
 }
 
