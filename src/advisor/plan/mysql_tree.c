@@ -97,7 +97,7 @@ void sb_plan_read_tree(sb_planning *planning, sb_str text) {
         sb_str step = sb_outline_cut(&line, "-> ");
         if (!step.len || sb_str_trim(line).len)
             continue;
-        sb_plan_node *node = sb_outline_add(planning, &outline, line.len / INDENT + 1);
+        sb_plan_node *node = sb_plan_outline_add(planning, &outline, line.len / INDENT + 1);
         size_t figures = step.len;
         for (size_t at = 0; at < step.len; at++)
             figures = sb_str_starts(sb_str_skip(step, at), "  (") ? at : figures;

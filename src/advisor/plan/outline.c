@@ -1,7 +1,7 @@
 /* Helpers for plans that come as lines of text. */
 #include "outline.h"
 
-sb_plan_node *sb_outline_add(sb_planning *planning, sb_outline *outline, size_t depth) {
+sb_plan_node *sb_plan_outline_add(sb_planning *planning, sb_outline *outline, size_t depth) {
     outline->path[0] = &planning->plan->root;
     outline->depth = SB_MAX(1, SB_MIN(SB_MIN(depth, outline->depth + 1), SB_PLAN_MAX_DEPTH));
     sb_plan_node *parent = outline->path[outline->depth - 1];

@@ -10,7 +10,7 @@ typedef struct {
 } sb_outline;
 
 /* Adds a step at `depth`, where the root's children are at 1. */
-sb_plan_node *sb_outline_add(sb_planning *planning, sb_outline *outline, size_t depth);
+sb_plan_node *sb_plan_outline_add(sb_planning *planning, sb_outline *outline, size_t depth);
 
 /* Cuts `text` at the first `mark`, and gives what followed it; no pointer if there is none. */
 sb_str sb_outline_cut(sb_str *text, const char *mark);

@@ -52,7 +52,7 @@ static bool explain(sb_planning *planning, const sb_tokens *statement) {
         while (parent && ids[parent] != sb_rows_int(&rows, row, PARENT))
             parent--;
         const char *line = sb_rows_text(&rows, row, DETAIL);
-        read_step(planning, sb_str_from(line), sb_outline_add(planning, &outline, parent + 1));
+        read_step(planning, sb_str_from(line), sb_plan_outline_add(planning, &outline, parent + 1));
         ids[outline.depth] = sb_rows_int(&rows, row, ID);
         sb_buf_printf(&raw, "%*s%s\n", 2 * (int)parent, "", line);
     }

@@ -1,0 +1,33 @@
+/* Reads enum labels out of a column's type. */
+#include "enum_type.h"
+
+/* MySQL's catalogue writes a backslash and the two line ends with escapes. */
+static void unquote(sb_str quoted, bool escapes, sb_buf *out) {
+    for (size_t i = 1; i + 1 < quoted.len; i++) {
+        char c = quoted.ptr[i];
+        if (c == '\'') {
+            i++;
+        } else if (c == '\\' && escapes) {
+            c = quoted.ptr[++i];
+            c = c == 'n' ? '\n' : c == 'r' ? '\r' : c;
+        }
+        sb_buf_putc(out, c);
+    }
+}
+
+void sb_read_enum_labels(sb_column *column, sb_dialect dialect, sb_arena *arena) {
+    sb_str type = sb_str_from(column->type);
+    if (!sb_str_starts_nocase(type, "enum("))
+        return;
+    sb_lexer lexer = sb_lexer_start(type, dialect);
+    sb_buf label = {0};
+    for (sb_token token; (token = sb_lexer_next(&lexer)).kind != SB_TOKEN_END;) {
+        if (token.kind != SB_TOKEN_STRING)
+            continue;
+        sb_buf_truncate(&label, 0);
+        unquote(token.text, dialect == SB_DIALECT_MYSQL, &label);
+        *SB_ARENA_PUSH(arena, column->enum_labels, column->enum_label_count) =
+            sb_arena_dup(arena, sb_buf_str(&label));
+    }
+    sb_buf_fini(&label);
+}

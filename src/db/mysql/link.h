@@ -1,0 +1,71 @@
+/* A connection to MySQL or MariaDB, and what this driver's files share. */
+#pragma once
+
+#include "driver.h"
+
+#include "sqlbridge/base/buf.h"
+
+#include <mysql.h>
+
+typedef struct {
+    sb_link base;
+    MYSQL *mysql;
+    sb_target target; /* kept, since a statement is stopped from a second connection */
+    bool mariadb;
+    const char *identity; /* tells this server from others behind the same address */
+    const char *sql_mode; /* the server's, less the modes that change how text is read */
+    sb_arena arena;
+} sb_mysql_link;
+
+/* wire.c: calls into the client library. */
+
+/* A handle whose every wait ends with the job that this thread last gave sb_mysql_wait_for. */
+MYSQL *sb_mysql_handle_new(void);
+/* Borrows the job until the next call; give it before any use of a handle. */
+void sb_mysql_wait_for(const sb_job *job);
+typedef enum { SB_GREETING_UNSEEN, SB_GREETING_FINE, SB_GREETING_WITHOUT_TLS } sb_mysql_greeting;
+/* Until called with NULL, this thread's TCP connect fails before it sends anything to a server that
+ * offers no TLS. Unless it checks host names, the library would log in there regardless. */
+void sb_mysql_demand_tls(sb_mysql_greeting *greeting);
+/* Gives the handle's error, or the job's if that is what ended the wait. Always false. */
+bool sb_mysql_fail(MYSQL *mysql, sb_error *error);
+/* Whether the handle's error left it unusable. */
+bool sb_mysql_lost(MYSQL *mysql);
+SB_MUST_CHECK bool sb_mysql_send(MYSQL *mysql, sb_str sql, sb_error *error);
+/* A whole result, to be released with mysql_free_result; NULL on failure. */
+MYSQL_RES *sb_mysql_ask(MYSQL *mysql, const char *sql, sb_error *error);
+
+/* connect.c */
+
+sb_link *sb_mysql_open(const sb_target *target, const sb_job *job, sb_error *error);
+void sb_mysql_close(sb_link *base);
+/* Has the server end the link and whatever it is running. */
+void sb_mysql_kill(sb_mysql_link *link);
+
+/* guard.c */
+
+SB_MUST_CHECK bool sb_mysql_check_login(sb_mysql_link *link, sb_error *error);
+/* Refuses the kinds of statement that a read-only session does not hold in. */
+SB_MUST_CHECK bool sb_mysql_check_statement(sb_str sql, sb_error *error);
+const char *sb_mysql_safe_mode(const char *sql_mode, sb_arena *arena);
+
+/* run.c */
+
+bool sb_mysql_run(sb_link *base, const sb_statement *statement, sb_row_sink *sink,
+                  const sb_job *job, sb_error *error);
+bool sb_mysql_reset(sb_link *base);
+
+/* values.c */
+
+sb_result_column sb_mysql_column(const MYSQL_FIELD *field, sb_value_kind *kind);
+/* Room for a BIT value's digits. */
+typedef struct {
+    char text[24];
+} sb_mysql_digits;
+sb_value sb_mysql_value(const MYSQL_FIELD *field, sb_value_kind kind, sb_str cell,
+                        sb_mysql_digits *digits);
+
+/* schema.c */
+
+bool sb_mysql_schema_version(sb_link *base, uint64_t *version, const sb_job *job, sb_error *error);
+bool sb_mysql_read_schema(sb_builder *builder, sb_error *error);

@@ -1,0 +1,179 @@
+/* Reads the catalogue of MySQL or MariaDB: the connection's database, or with none, every one that
+ * the login may see. Each statement reads one view of information_schema, since MariaDB joins them
+ * by opening every table again. */
+#include "builder.h"
+#include "enum_type.h"
+#include "link.h"
+
+#include "sqlbridge/base/clock.h"
+#include "sqlbridge/base/map.h"
+
+#include <stdlib.h>
+
+/* The server counts a statement when it starts, so a schema read during a long ALTER is already
+ * out of date with nothing to show for it. This bounds how long that lasts. */
+#define VERSION_LIFETIME_MS 30000
+
+#define TABLE_KEY "CONCAT(table_schema, CHAR(0), table_name)"
+
+/* No one view says cheaply whether the catalogue changed, but the server counts its DDL. */
+bool sb_mysql_schema_version(sb_link *base, uint64_t *version, const sb_job *job, sb_error *error) {
+    static const char *const verbs[] = {"Com_alter",  "Com_create", "Com_drop",
+                                        "Com_rename", "Com_grant",  "Com_revoke"};
+    sb_mysql_link *link = (sb_mysql_link *)base;
+    sb_mysql_wait_for(job);
+    MYSQL_RES *counters =
+        sb_mysql_ask(link->mysql, SB_OWN_SQL "SHOW GLOBAL STATUS LIKE 'Com\\_%'", error);
+    if (!counters) {
+        base->state = error->code == SB_ERR_UNAVAILABLE ? SB_LINK_STALE : SB_LINK_BROKEN;
+        return false;
+    }
+    sb_buf state = {0};
+    sb_buf_int(&state, sb_clock_ms() / VERSION_LIFETIME_MS);
+    sb_buf_puts(&state, link->identity);
+    for (MYSQL_ROW row; (row = mysql_fetch_row(counters));)
+        for (size_t i = 0; i < SB_COUNT(verbs); i++)
+            if (sb_str_starts(sb_str_from(row[0]), verbs[i]))
+                sb_buf_printf(&state, ",%s", row[1]);
+    *version = sb_hash(sb_buf_str(&state));
+    sb_buf_fini(&state);
+    mysql_free_result(counters);
+    return true;
+}
+
+/* The catalogue says "none" with empty text. */
+static const char *optional_text(sb_builder *builder, sb_value value) {
+    return value.text.len ? sb_builder_text(builder, value) : NULL;
+}
+
+static void on_database(sb_builder *builder, const sb_value *row) {
+    builder->schema->database = sb_builder_text(builder, row[0]);
+    builder->schema->default_schema = builder->schema->database;
+    *(bool *)builder->context = sb_value_is_true(row[1]);
+}
+
+static void on_table(sb_builder *builder, const sb_value *row) {
+    sb_table *table = sb_builder_add_table(builder, row[0].text);
+    table->schema = sb_builder_text(builder, row[1]);
+    table->name = sb_builder_text(builder, row[2]);
+    if (sb_str_ends(row[3].text, "VIEW")) {
+        table->kind = SB_VIEW;
+        return;
+    }
+    table->comment = optional_text(builder, row[4]);
+    table->row_estimate = sb_value_int_or(row[5], -1);
+    table->size_bytes = sb_value_int_or(row[6], -1);
+}
+
+static void on_view(sb_builder *builder, const sb_value *row) {
+    sb_table *table = sb_builder_table(builder, row[0].text);
+    if (table)
+        table->definition = optional_text(builder, row[1]);
+}
+
+static void on_partitions(sb_builder *builder, const sb_value *row) {
+    sb_table *table = sb_builder_table(builder, row[0].text);
+    if (table)
+        table->partition_count = (size_t)sb_value_int_or(row[1], 0);
+}
+
+static void on_column(sb_builder *builder, const sb_value *row) {
+    sb_table *table = sb_builder_table(builder, row[0].text);
+    if (!table)
+        return;
+    sb_column *column = sb_builder_add_column(builder, table);
+    column->name = sb_builder_text(builder, row[1]);
+    column->type = sb_builder_text(builder, row[2]);
+    column->nullable = sb_str_is(row[3].text, "YES");
+    /* MariaDB gives a default as SQL, so none reads as the word NULL. */
+    bool mariadb = *(bool *)builder->context;
+    if (!(mariadb && sb_str_is(row[4].text, "NULL")))
+        column->default_value = sb_builder_text(builder, row[4]);
+    column->comment = optional_text(builder, row[5]);
+    column->max_length = sb_value_int_or(row[6], -1);
+    sb_read_enum_labels(column, SB_DIALECT_MYSQL, &builder->schema->arena);
+}
+
+static void on_index_column(sb_builder *builder, const sb_value *row) {
+    sb_table *table = sb_builder_table(builder, row[0].text);
+    if (!table)
+        return;
+    /* MySQL's functional key parts have no column. */
+    const char *column = row[2].text.len ? sb_builder_text(builder, row[2]) : "(expression)";
+    sb_index *index =
+        sb_builder_add_index_column(builder, table, sb_builder_text(builder, row[1]), column);
+    index->primary = sb_str_is(row[1].text, "PRIMARY");
+    index->unique = !sb_value_is_true(row[3]);
+    index->method = sb_builder_text(builder, row[4]);
+}
+
+static void on_key_column(sb_builder *builder, const sb_value *row) {
+    sb_table *table = sb_builder_table(builder, row[0].text);
+    if (!table)
+        return;
+    sb_foreign_key *key = sb_builder_add_key_column(
+        builder, table, sb_builder_text(builder, row[1]), sb_builder_text(builder, row[2]),
+        sb_builder_text(builder, row[3]));
+    key->target_schema = sb_builder_text(builder, row[4]);
+    key->target_table = sb_builder_text(builder, row[5]);
+}
+
+static void on_routine(sb_builder *builder, const sb_value *row) {
+    sb_routine *routine = sb_builder_add_routine(builder);
+    routine->schema = sb_builder_text(builder, row[0]);
+    routine->name = sb_builder_text(builder, row[1]);
+    routine->procedure = sb_str_is(row[2].text, "PROCEDURE");
+    routine->comment = optional_text(builder, row[3]);
+    routine->signature = sb_builder_text(builder, row[4]);
+}
+
+/* Each statement is `select`, a condition on the database named just before it, and `rest`. */
+static const struct {
+    const char *select;
+    const char *rest;
+    sb_builder_row *on_row;
+} parts[] = {
+    {"SELECT " TABLE_KEY ", table_schema, table_name, table_type, table_comment, table_rows,"
+     " data_length + index_length FROM information_schema.tables WHERE table_schema",
+     "AND table_type <> 'SEQUENCE'", on_table},
+    {"SELECT " TABLE_KEY ", view_definition FROM information_schema.views WHERE table_schema", "",
+     on_view},
+    {"SELECT " TABLE_KEY " AS k, COUNT(DISTINCT partition_name)"
+     " FROM information_schema.partitions WHERE table_schema",
+     "AND partition_name IS NOT NULL GROUP BY k", on_partitions},
+    {"SELECT " TABLE_KEY ", column_name, column_type, is_nullable, column_default, column_comment,"
+     " character_maximum_length FROM information_schema.columns WHERE table_schema",
+     "AND privileges LIKE '%select%' ORDER BY ordinal_position", on_column},
+    {"SELECT " TABLE_KEY ", index_name, column_name, non_unique, LOWER(index_type)"
+     " FROM information_schema.statistics WHERE table_schema",
+     "ORDER BY index_name <> 'PRIMARY', index_name, seq_in_index", on_index_column},
+    {"SELECT " TABLE_KEY ", constraint_name, column_name, referenced_column_name,"
+     " referenced_table_schema, referenced_table_name"
+     " FROM information_schema.key_column_usage WHERE table_schema",
+     "AND referenced_table_name IS NOT NULL ORDER BY constraint_name, ordinal_position",
+     on_key_column},
+    {"SELECT routine_schema, routine_name, routine_type, routine_comment, CONCAT(routine_name, '(',"
+     " COALESCE((SELECT GROUP_CONCAT(parameter_name, ' ', p.dtd_identifier"
+     "  ORDER BY ordinal_position SEPARATOR ', ') FROM information_schema.parameters p"
+     "  WHERE specific_schema = r.routine_schema AND p.specific_name = r.specific_name"
+     "  AND p.routine_type = r.routine_type), ''), ')')"
+     " FROM information_schema.routines r WHERE routine_schema",
+     "ORDER BY routine_schema, routine_name", on_routine},
+};
+
+bool sb_mysql_read_schema(sb_builder *builder, sb_error *error) {
+    bool mariadb = false;
+    builder->context = &mariadb;
+    bool ok = sb_builder_read(builder, SB_OWN_SQL "SELECT DATABASE(), @@version LIKE '%MariaDB%'",
+                              on_database, error);
+    const char *scope = builder->schema->database
+                            ? "= DATABASE()"
+                            : "NOT IN ('mysql', 'information_schema', 'performance_schema', 'sys')";
+    for (size_t i = 0; ok && i < SB_COUNT(parts); i++) {
+        char *sql = sb_format(SB_OWN_SQL "%s %s %s", parts[i].select, scope, parts[i].rest);
+        ok = sb_builder_read(builder, sql, parts[i].on_row, error);
+        free(sql);
+    }
+    builder->context = NULL;
+    return ok;
+}
