@@ -7,7 +7,10 @@
 #include "scan.h"
 #include "sqlbridge/base/utf8.h"
 
+enum { LANDMARK_DEPTH = 3 };
+
 typedef struct {
+    sb_json_landmarks *landmarks;
     const char *end;
     const char *fault;
     const char *expected; /* NULL if the fault is the depth */
@@ -96,7 +99,8 @@ static inline const char *check_key(parser *p, const char *at, const char *end) 
 }
 
 static const char *check_container(parser *p, const char *at, int depth) {
-    const char *end = p->end;
+    const char *start = at, *end = p->end;
+    size_t elements = 1;
     bool object = *at == '{';
     char closer = object ? '}' : ']';
     if (depth > SB_JSON_MAX_DEPTH)
@@ -104,16 +108,19 @@ static const char *check_container(parser *p, const char *at, int depth) {
     at = skip_space(at + 1, end);
     if (stands(at, end, closer))
         return at + 1;
-    for (;; at = skip_space(at + 1, end)) {
+    for (;; at = skip_space(at + 1, end), elements++) {
         if ((object && !(at = check_key(p, at, end))) || !(at = check_value(p, at, end, depth)))
             return NULL;
         at = skip_space(at, end);
         if (!stands(at, end, ','))
             break;
     }
-    if (stands(at, end, closer))
-        return at + 1;
-    return expect(p, at, object ? "a comma or }" : "a comma or ]");
+    if (!stands(at, end, closer))
+        return expect(p, at, object ? "a comma or }" : "a comma or ]");
+    sb_json_landmarks *noted = p->landmarks;
+    if (depth <= LANDMARK_DEPTH && !object && noted->count < SB_COUNT(noted->arrays))
+        noted->arrays[noted->count++] = (struct sb_json_landmark){start, at + 1, elements};
+    return at + 1;
 }
 
 static bool report(const parser *p, sb_str text, sb_error *error) {
@@ -127,9 +134,15 @@ static bool report(const parser *p, sb_str text, sb_error *error) {
 }
 
 bool sb_json_parse(sb_str text, sb_json *root, sb_error *error) {
+    sb_json_landmarks unused;
+    return sb_json_survey(text, root, &unused, error);
+}
+
+bool sb_json_survey(sb_str text, sb_json *root, sb_json_landmarks *landmarks, sb_error *error) {
+    landmarks->count = 0;
     if (!text.ptr)
         text = SB_STR("");
-    parser p = {.end = text.ptr + text.len};
+    parser p = {landmarks, .end = text.ptr + text.len};
     const char *start = skip_space(text.ptr, p.end);
     const char *at = check_value(&p, start, p.end, 0);
     if (at && (at = skip_space(at, p.end)) != p.end)

@@ -77,6 +77,16 @@ void sb_json_resume(sb_json_iter *outer, const sb_json_iter *inner) {
         outer->resume = inner->resume + 1;
 }
 
+size_t sb_json_pass(sb_json_iter *iter, const sb_json_landmarks *landmarks) {
+    for (size_t i = 0; i < landmarks->count; i++) {
+        if (landmarks->arrays[i].start == iter->value.at) {
+            iter->resume = landmarks->arrays[i].end;
+            return landmarks->arrays[i].elements;
+        }
+    }
+    return sb_json_count(iter->value);
+}
+
 void sb_json_pick(sb_json object, const char *const *names, size_t count, sb_json *values) {
     for (size_t i = 0; i < count; i++)
         values[i] = (sb_json){0};

@@ -289,7 +289,7 @@ bool sb_reply_read(sb_call *call, const sb_reply *reply, sb_json *body) {
         return SB_CALL_FAIL(call, reply->failure->code, "%s", reply->failure->message);
     sb_error error;
     sb_str text = reply->status == NO_CONTENT ? SB_STR("{}") : sb_str_skip_bom(reply->body);
-    bool parsed = sb_json_parse(text, body, &error);
+    bool parsed = sb_json_survey(text, body, &call->landmarks, &error);
     if (reply->status < SB_HTTP_OK || reply->status >= 300) {
         sb_call_fail_reply(call, reply->status, parsed ? *body : (sb_json){0}, NULL);
         return false;

@@ -46,7 +46,8 @@ struct sb_call {
     sb_request request;
     sb_buf target, body, cancel_target;
 
-    sb_json reply; /* while it is being fed */
+    sb_json reply; /* these two while it is being fed */
+    sb_json_landmarks landmarks;
     bool keeps_payload;
     sb_json payload;
     sb_answer answer;

@@ -23,7 +23,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         sb_json_put_str(&arguments, name, input);
     sb_json_put_raw(&arguments, NULL, sb_str_skip(SB_STR(FITTING_ARGUMENTS), 1));
     if (sb_json_parse(sb_buf_str(&arguments), &value, &error))
-        call_every_tool(data[0] / SB_COUNT(names), value, (sb_reply){SB_HTTP_OK, SB_STR("[]")});
+        call_tools(FUZZ_STRIDE, data[0] / SB_COUNT(names) + size, value,
+                   (sb_reply){SB_HTTP_OK, SB_STR("[]")});
     sb_buf_fini(&arguments);
     return 0;
 }

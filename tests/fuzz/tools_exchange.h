@@ -45,15 +45,18 @@ static inline void check_answer(const sb_tool_policy *policy, const sb_answer *a
         REQUIRE((unsigned char)answer->text.ptr[i] >= ' ' || answer->text.ptr[i] == '\n');
 }
 
-/* Calls every tool, under a policy that `variety` picks. */
-static inline void call_every_tool(size_t variety, sb_json arguments, sb_reply reply) {
+/* A fuzzer calls only every seventh tool with one input, and so tries seven times the inputs. */
+#define FUZZ_STRIDE 7
+
+/* Calls every `stride`th tool. `variety` picks the first, and the policy. */
+static inline void call_tools(size_t stride, size_t variety, sb_json arguments, sb_reply reply) {
     sb_tool_policy policy = {.tools = {UINT64_MAX},
                              .json = variety & 1,
                              .allow_writes = variety & 2,
                              .max_bytes = variety & 4 ? SB_ANSWER_MIN_BYTES : 4 * SB_KIB};
     const sb_tool *tools[SB_MAX_TOOLS];
     size_t count = sb_catalogue_list(&policy, tools);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = variety % stride; i < count; i += stride) {
         sb_toolbox *toolbox = sb_toolbox_new(&policy);
         sb_call *call = sb_call_new(toolbox, tools[i], arguments);
         for (const sb_request *request; (request = sb_call_request(call));) {

@@ -67,11 +67,10 @@ static void any_reply_gives_a_sound_answer(void **state) {
             continue;
         sb_json sample = read_sample(file, &text);
         int status = (int)sb_json_int_or(sb_json_get(entry.value, "status"), 0);
-        call_every_tool(random_below(&seed, 8), arguments, (sb_reply){status, sb_buf_str(&text)});
+        call_tools(1, random_below(&seed, 8), arguments, (sb_reply){status, sb_buf_str(&text)});
         sb_buf_truncate(&mutated, 0);
         write_mutated(&mutated, sample, &seed);
-        call_every_tool(random_below(&seed, 8), arguments,
-                        (sb_reply){status, sb_buf_str(&mutated)});
+        call_tools(1, random_below(&seed, 8), arguments, (sb_reply){status, sb_buf_str(&mutated)});
     }
     sb_buf_fini(&index);
     sb_buf_fini(&text);

@@ -32,6 +32,19 @@ typedef struct {
 /* SB_ERR_TOO_LARGE past the depth limit, otherwise SB_ERR_INVALID with the line and column. */
 SB_MUST_CHECK bool sb_json_parse(sb_str text, sb_json *root, sb_error *error);
 
+/* The first few arrays within three levels of the top, which is where a reply's bulk is. */
+typedef struct {
+    struct sb_json_landmark {
+        const char *start, *end;
+        size_t elements;
+    } arrays[8];
+    size_t count;
+} sb_json_landmarks;
+
+/* The same, noting what sb_json_pass needs. */
+SB_MUST_CHECK bool sb_json_survey(sb_str text, sb_json *root, sb_json_landmarks *landmarks,
+                                  sb_error *error);
+
 sb_json_type sb_json_type_of(sb_json value);
 /* Neither missing nor null. */
 bool sb_json_is_set(sb_json value);
@@ -61,6 +74,8 @@ sb_json_iter sb_json_iterate(sb_json container);
 bool sb_json_next(sb_json_iter *iter);
 /* After `inner` has walked all of outer->value, saves `outer` scanning it again. */
 void sb_json_resume(sb_json_iter *outer, const sb_json_iter *inner);
+/* Counts the elements of iter->value. If it is a landmark, neither this nor `iter` scans it. */
+size_t sb_json_pass(sb_json_iter *iter, const sb_json_landmarks *landmarks);
 
 bool sb_json_is_true(sb_json value);
 /* Whether it is a string with exactly this content. */

@@ -1,4 +1,4 @@
-/* Reads a schema reply in one walk, keeping only where each table stands. */
+/* Reads a schema reply's tables no further than the page needs. */
 #include "listing.h"
 
 #include "sqlbridge/tools/match.h"
@@ -24,20 +24,20 @@ static void read_links(sb_listing *listing, sb_json_iter *member) {
     sb_json_resume(member, &row);
 }
 
-static void read_tables(sb_listing *listing, sb_json_iter *member) {
-    sb_json_iter row = sb_json_iterate(member->value);
-    while (sb_json_next(&row))
-        *SB_ARENA_PUSH(&listing->arena, listing->tables, listing->count) = row.value;
-    sb_json_resume(member, &row);
+sb_json sb_listing_table(sb_listing *listing, size_t index) {
+    while (listing->found <= index && sb_json_next(&listing->walk))
+        *SB_ARENA_PUSH(&listing->arena, listing->tables, listing->found) = listing->walk.value;
+    return listing->tables[index];
 }
 
 /* Gives whether there was a list, and sets the total only if the backend did the paging. */
-static bool read_members(sb_listing *listing) {
+static bool read_members(sb_listing *listing, const sb_json_landmarks *landmarks) {
     bool listed = false;
     for (sb_json_iter member = sb_json_iterate(listing->head); sb_json_next(&member);) {
         if (sb_json_is(member.key, "tables") || sb_json_is(member.key, "objects")) {
             listed = sb_json_type_of(member.value) == SB_JSON_ARRAY;
-            read_tables(listing, &member);
+            listing->walk = sb_json_iterate(member.value);
+            listing->count = sb_json_pass(&member, landmarks);
         } else if (sb_json_is(member.key, "relationships")) {
             read_links(listing, &member);
         } else if (sb_json_is(member.key, "matched")) {
@@ -69,13 +69,13 @@ static void keep_matches(sb_listing *listing, const sb_table_filter *filter, boo
     size_t kept = 0;
     sb_match best = SB_MATCH_PART;
     for (size_t i = 0; i < listing->count; i++) {
-        sb_match match = grade(listing, filter, listing->tables[i], whole_names);
+        sb_match match = grade(listing, filter, sb_listing_table(listing, i), whole_names);
         if (match > best) {
             best = match;
             kept = 0;
         }
         if (match == best)
-            listing->tables[kept++] = listing->tables[i];
+            listing->tables[kept++] = sb_listing_table(listing, i);
     }
     listing->count = kept;
 }
@@ -85,8 +85,8 @@ static void order_by_kind(sb_listing *listing) {
     size_t count = 0;
     for (int views = 0; views < 2; views++)
         for (size_t i = 0; i < listing->count; i++)
-            if (sb_json_is(sb_json_get(listing->tables[i], "type"), "table") != views)
-                ordered[count++] = listing->tables[i];
+            if (sb_json_is(sb_json_get(sb_listing_table(listing, i), "type"), "table") != views)
+                ordered[count++] = sb_listing_table(listing, i);
     listing->tables = ordered;
 }
 
@@ -94,12 +94,12 @@ static void order_by_kind(sb_listing *listing) {
 static void choose_schema(sb_listing *listing, sb_str named, bool paged) {
     sb_str wanted = named.len ? named : sb_str_from(listing->default_schema);
     for (size_t i = 0; i < listing->count && !listing->schema; i++) {
-        const char *schema = text_of(listing, listing->tables[i], "schema");
+        const char *schema = text_of(listing, sb_listing_table(listing, i), "schema");
         if (sb_str_is_nocase(wanted, schema))
             listing->schema = schema;
     }
     if (!listing->schema && !named.len && listing->count)
-        listing->schema = text_of(listing, listing->tables[0], "schema");
+        listing->schema = text_of(listing, sb_listing_table(listing, 0), "schema");
     if (!listing->schema && (paged || !named.len))
         listing->schema = sb_arena_dup(&listing->arena, wanted);
 }
@@ -108,7 +108,7 @@ bool sb_listing_open(sb_call *call, sb_json data, sb_listing *listing) {
     bool objects = sb_json_type_of(data) == SB_JSON_ARRAY, studio = sb_tool_is_studio(call->tool);
     *listing = (sb_listing){
         .head = objects ? call->reply : data, .offset = sb_arg_number(call, "offset"), .total = -1};
-    if (!read_members(listing)) {
+    if (!read_members(listing, &call->landmarks)) {
         sb_listing_fini(listing);
         sb_call_fail_shape(call);
         return false;
@@ -158,7 +158,7 @@ sb_extent sb_listing_add(sb_call *call, sb_listing *listing, sb_page *page, int6
                          sb_entry_writer write) {
     page->skip = 0;
     for (size_t i = listing->first; i < listing->count && !page->full && page->shown < limit; i++)
-        sb_page_add(page, write, &(sb_listed){call, listing, listing->tables[i]});
+        sb_page_add(page, write, &(sb_listed){call, listing, sb_listing_table(listing, i)});
     return (sb_extent){.noun = listing->head.at == call->reply.at ? "object" : "table",
                        .offset = listing->offset,
                        .total = listing->total,

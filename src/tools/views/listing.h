@@ -16,8 +16,10 @@ typedef struct sb_link {
 
 typedef struct {
     sb_json head; /* the object that holds the list */
-    sb_json *tables;
     size_t count;
+    sb_json *tables; /* those found so far, by `walk` */
+    size_t found;
+    sb_json_iter walk;
     size_t first; /* of the page */
     int64_t offset, total;
     sb_json database, engine;
@@ -31,6 +33,9 @@ typedef struct {
 /* False if the data is neither, which fails the call and leaves nothing to release. */
 SB_MUST_CHECK bool sb_listing_open(sb_call *call, sb_json data, sb_listing *listing);
 void sb_listing_fini(sb_listing *listing);
+
+/* `index` is below listing->count. */
+sb_json sb_listing_table(sb_listing *listing, size_t index);
 
 /* The table's schema if its name needs one, otherwise NULL. */
 const char *sb_listing_qualifier(sb_listing *listing, sb_json table);

@@ -32,7 +32,6 @@ static summary read_summary(sb_json data, sb_result *result) {
     for (sb_json_iter member = sb_json_iterate(data);
          sb_json_next(&member) && member.value.at != result->rows.at;)
         note_member(&found, &member);
-    sb_json_resume(&result->member, &result->row);
     while (sb_json_next(&result->member))
         note_member(&found, &result->member);
     return found;
@@ -40,13 +39,14 @@ static summary read_summary(sb_json data, sb_result *result) {
 
 void sb_result_add_rows(sb_call *call, sb_json data, sb_result *result, sb_page *page,
                         sb_entry_writer write, void *entry) {
-    int64_t offset = page->skip, received = 0;
+    int64_t offset = page->skip;
     int64_t limit = sb_arg_number(call, sb_row_limit_name(call->tool));
     if (sb_member_before(data, "offset", result->rows).at)
         page->skip = 0; /* the backend did */
-    for (result->row = sb_json_iterate(result->rows); sb_json_next(&result->row); received++)
-        if (page->shown < limit)
-            sb_page_add(page, write, entry);
+    result->row = sb_json_iterate(result->rows);
+    while (!page->full && page->shown < limit && sb_json_next(&result->row))
+        sb_page_add(page, write, entry);
+    int64_t received = (int64_t)sb_json_pass(&result->member, &call->landmarks);
     summary found = read_summary(data, result);
     int64_t known = offset - page->skip + received;
     int64_t total = sb_json_int_or(found.total, -1);

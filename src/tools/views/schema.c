@@ -230,7 +230,8 @@ static void write_table_json(sb_page *page, void *entry) {
 static void write_relationships(sb_page *page, sb_listing *listing) {
     sb_json_open_array(&page->body, "relationships");
     for (size_t i = 0; i < (size_t)page->shown; i++)
-        for (const sb_link *link = sb_listing_links(listing, listing->tables[listing->first + i]);
+        for (const sb_link *link =
+                 sb_listing_links(listing, sb_listing_table(listing, listing->first + i));
              link; link = link->next)
             sb_json_put_value(&page->body, NULL, link->json);
     sb_json_close_array(&page->body);
