@@ -5,6 +5,7 @@
 #include "sqlbridge/base/log.h"
 
 #include <errmsg.h>
+#include <fcntl.h>
 #include <stdlib.h>
 
 #define IDENTITY "CONCAT_WS(':', @@hostname, @@port, @@server_id)"
@@ -90,10 +91,14 @@ static MYSQL *connect_to(const sb_target *target, sb_error *error) {
     bool ok = sb_tls_files_init(&files, &target->config->tls, error) &&
               log_in(mysql, target, &files, error);
     sb_tls_files_fini(&files);
-    if (ok)
-        return mysql;
-    mysql_close(mysql);
-    return NULL;
+    if (!ok) {
+        mysql_close(mysql);
+        return NULL;
+    }
+    /* On a blocking socket the TLS library would wait by itself, where no job can end it. */
+    int socket = mysql_get_socket(mysql);
+    fcntl(socket, F_SETFL, fcntl(socket, F_GETFL) | O_NONBLOCK);
+    return mysql;
 }
 
 static const char *keep(sb_mysql_link *link, const char *text) {

@@ -98,8 +98,10 @@ static void on_index_column(sb_builder *builder, const sb_value *row) {
     sb_table *table = sb_builder_table(builder, row[0].text);
     if (!table)
         return;
-    /* MySQL's functional key parts have no column. */
-    const char *column = row[2].text.len ? sb_builder_text(builder, row[2]) : "(expression)";
+    /* MySQL's functional key parts have no column, and it lists columns that are not granted. */
+    const char *column = optional_text(builder, row[2]);
+    if (!column || !sb_table_column(table, column))
+        column = column ? "(not readable)" : "(expression)";
     sb_index *index =
         sb_builder_add_index_column(builder, table, sb_builder_text(builder, row[1]), column);
     index->primary = sb_str_is(row[1].text, "PRIMARY");
