@@ -6,11 +6,14 @@
 #include "sqlbridge/json/write.h"
 
 bool sb_run_connections_list(void *context) {
-    static const sb_view_field fields[] = {
-        {"name", "connectionName"},     {"type", "dbType"},
-        {"database", "database"},       {"host", "host"},
-        {"environment", "environment"}, {"access", "accessLevel"},
-        {"id", "id", SB_AS_ID},         {0}};
+    static const sb_view_field fields[] = {{"name", "connectionName", SB_AS_ID},
+                                           {"type", "dbType"},
+                                           {"database", "database"},
+                                           {"host", "host"},
+                                           {"environment", "environment"},
+                                           {"access", "accessLevel"},
+                                           {"id", "id"},
+                                           {0}};
     sb_cli *cli = context;
     sb_json connections;
     if (!sb_session_tool(cli, "list_connections", &connections))

@@ -7,6 +7,8 @@
 
 #include <assert.h>
 
+#define SPACES " \t\r\n"
+
 /* The offset after the string that opens at `at`. */
 static size_t skip_string(sb_str text, size_t at) {
     for (at++; at < text.len && text.ptr[at] != '"'; at++)
@@ -14,7 +16,14 @@ static size_t skip_string(sb_str text, size_t at) {
     return at + 1;
 }
 
-static size_t comment_length(sb_str text) {
+static size_t back_over_spaces(sb_str text, size_t at) {
+    while (at && sb_is_space(text.ptr[at - 1]))
+        at--;
+    return at;
+}
+
+static size_t comment_length(sb_str whole, size_t at) {
+    sb_str text = sb_str_skip(whole, at);
     if (sb_str_starts(text, "//")) {
         const char *end = memchr(text.ptr, '\n', text.len);
         return end ? (size_t)(end - text.ptr) : text.len;
@@ -24,18 +33,20 @@ static size_t comment_length(sb_str text) {
     return end ? (size_t)(end + 2 - text.ptr) : 0;
 }
 
-static size_t trailing_comma_length(sb_str text) {
-    size_t next = 1;
-    while (next < text.len && sb_is_space(text.ptr[next]))
-        next++;
-    return next < text.len && (text.ptr[next] == '}' || text.ptr[next] == ']');
+static size_t trailing_comma_length(sb_str text, size_t at) {
+    size_t before = back_over_spaces(text, at);
+    char next = text.ptr[at + 1 + strspn(text.ptr + at + 1, SPACES)];
+    return before && !strchr("{[", text.ptr[before - 1]) && (next == '}' || next == ']');
 }
 
-/* A copy with spaces for what `measure` finds at each `mark` outside strings. Lines stay. */
-static sb_str blank(sb_arena *arena, sb_str text, char mark, size_t (*measure)(sb_str)) {
+/* A copy with spaces for what `measure` finds at each `mark` outside strings. Lines stay. A slash
+ * that opens no comment ends the search: the text is not JSON anyway. */
+static sb_str blank(sb_arena *arena, sb_str text, char mark, size_t (*measure)(sb_str, size_t)) {
     char *copy = sb_arena_dup(arena, text);
     for (size_t at = 0; at < text.len;) {
-        size_t length = copy[at] == mark ? measure(sb_str_skip(text, at)) : 0;
+        size_t length = copy[at] == mark ? measure(text, at) : 0;
+        if (length == 0 && copy[at] == '/')
+            break;
         if (length == 0)
             at = copy[at] == '"' ? skip_string(text, at) : at + 1;
         for (; length; length--, at++)
@@ -89,12 +100,6 @@ static size_t start_of(const sb_document *document, sb_json value) {
 
 static size_t end_of(const sb_document *document, sb_json value) {
     return start_of(document, value) + sb_json_span(value).len;
-}
-
-static size_t back_over_spaces(sb_str text, size_t at) {
-    while (at && sb_is_space(text.ptr[at - 1]))
-        at--;
-    return at;
 }
 
 /* What the line that holds `at` is indented by. */
@@ -211,7 +216,7 @@ static void remove_member(sb_document *document, sb_json_iter member) {
     sb_str bare = document->bare;
     size_t start = back_over_spaces(bare, start_of(document, member.key));
     size_t end = end_of(document, member.value);
-    size_t next = end + strspn(bare.ptr + end, " \t\r\n");
+    size_t next = end + strspn(bare.ptr + end, SPACES);
     if (bare.ptr[start - 1] == ',')
         start--;
     else

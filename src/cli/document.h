@@ -16,7 +16,7 @@ typedef struct {
 /* A path is a list of members' names that ends in NULL. */
 #define SB_PATH(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-/* Blank text is an empty object. */
+/* `text` ends at its first NUL, and outlives the document. Blank text is an empty object. */
 SB_MUST_CHECK bool sb_document_parse(sb_document *document, sb_str text, sb_arena *arena,
                                      sb_error *error);
 /* So is a file that does not exist. Errors name the file. */

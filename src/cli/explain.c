@@ -17,7 +17,7 @@ typedef struct {
     sb_cli *cli;
     bool timed;
     double whole; /* the root's time or cost; 0 if the engine gives neither */
-    bool gauged;
+
 } drawing;
 
 static double figure(sb_json node, const char *name, double fallback) {
@@ -32,7 +32,7 @@ static double weight_of(const drawing *self, sb_json node) {
 
 static void draw_gauge(const drawing *self, double share) {
     sb_screen *out = &self->cli->out;
-    if (!self->gauged)
+    if (self->whole <= 0)
         return;
     sb_style style = share >= HEAVY_SHARE ? SB_RED : SB_DIM;
     size_t blocks = (size_t)(share * BAR_BLOCKS + 0.5);
@@ -58,7 +58,7 @@ static const char *phrase(sb_cli *cli, sb_json node, const sb_view_field *fields
 /* What does not fit the terminal goes on under the same trunks. */
 static void draw_note(const drawing *self, const char *trunks, const char *note) {
     sb_screen *out = &self->cli->out;
-    size_t gauge = self->gauged ? GAUGE_COLUMNS : 0;
+    size_t gauge = self->whole > 0 ? GAUGE_COLUMNS : 0;
     sb_screen_folded(out, SB_DIM,
                      sb_arena_format(&self->cli->arena, "%*s%s", (int)gauge, "", trunks),
                      sb_str_from(note));
@@ -68,11 +68,12 @@ static void draw_step(const drawing *self, sb_json node, double share, const cha
                       const char *trunks) {
     static const sb_view_field name[] = {
         {"", "nodeType|accessType"}, {"on ", "tableName"}, {"using ", "key"}, {0}};
-    static const sb_view_field figures[] = {{"time ", "actualTotalTime", SB_AS_MS},
-                                            {"rows ", "actualRows", SB_AS_NUMBER},
-                                            {"estimated rows ", "planRows", SB_AS_NUMBER},
-                                            {"cost ", "totalCost", SB_AS_NUMBER},
-                                            {0}};
+    static const sb_view_field measured[] = {{"", "actualTotalTime", SB_AS_MS},
+                                             {"rows ", "actualRows", SB_AS_NUMBER},
+                                             {"expected ", "planRows", SB_AS_NUMBER},
+                                             {0}};
+    static const sb_view_field estimated[] = {
+        {"cost ", "totalCost", SB_AS_NUMBER}, {"expected rows ", "planRows", SB_AS_NUMBER}, {0}};
     static const sb_view_field notes[] = {{"index: ", "indexCondition"},
                                           {"join: ", "joinCondition"},
                                           {"filter: ", "filter"},
@@ -85,7 +86,7 @@ static void draw_step(const drawing *self, sb_json node, double share, const cha
     sb_screen_line(&cli->out, share >= HEAVY_SHARE ? SB_RED : SB_BOLD, "%s",
                    phrase(cli, node, name, " "));
 
-    const char *counts = phrase(cli, node, figures, ", ");
+    const char *counts = phrase(cli, node, self->timed ? measured : estimated, ", ");
     if (figure(node, "rowsRemovedByFilter", 0) > 0)
         counts = sb_arena_format(&cli->arena, "%s, filtered out %.0f", counts,
                                  figure(node, "rowsRemovedByFilter", 0));
@@ -126,8 +127,8 @@ static void draw_tree(sb_cli *cli, sb_json plan) {
     sb_json root = sb_json_get(plan, "planTree");
     drawing self = {cli, sb_json_is_set(sb_json_get(root, "actualTotalTime"))};
     self.whole = weight_of(&self, root);
-    self.gauged = self.whole > 0 || sb_json_is_set(sb_json_get(root, "selfShare"));
-    if (self.gauged)
+
+    if (self.whole > 0)
         sb_screen_line(&cli->out, SB_DIM,
                        "Each step's own share of the %s:", self.timed ? "time" : "estimated cost");
     draw_node(&self, root, self.whole, "", "");

@@ -190,7 +190,9 @@ bool sb_run_whoami(void *context) {
     sb_response caller;
     if (!sb_session_identify(cli, &caller))
         return false;
-    if (sb_report_json(cli, caller.body))
+    sb_str nobody = SB_STR("{}");
+    if (sb_report_json(cli, caller.body.at ? caller.body
+                                           : (sb_json){nobody.ptr, nobody.ptr + nobody.len}))
         return true;
     sb_report_details(cli, caller.body, fields, 0);
     sb_screen_text(&cli->out, SB_DIM, SB_STR("Backend  "));

@@ -68,17 +68,18 @@ static void write_csv(sb_screen *screen, result *self) {
     sb_buf_fini(&line);
 }
 
-/* Decimals come as strings, so the first value that is not NULL is judged by its look. */
-static sb_alignment column_alignment(result *self, size_t index) {
+/* Decimals come as strings, so a column is judged by the look of its first values. */
+static void find_text_columns(result *self, bool *is_text, size_t count) {
     size_t looked = 0;
     for (sb_json_iter row = sb_json_iterate(self->rows);
          looked++ < TERMINAL_ROWS && sb_json_next(&row);) {
-        sb_cell cell = sb_cell_read(sb_json_at(row.value, index), &self->scratch);
-        double unused;
-        if (cell.kind != SB_CELL_NULL)
-            return sb_str_to_double(cell.text, &unused) ? SB_ALIGN_RIGHT : SB_ALIGN_LEFT;
+        sb_json_iter cells = sb_json_iterate(row.value);
+        for (size_t i = 0; i < count && sb_json_next(&cells); i++) {
+            sb_cell cell = sb_cell_read(cells.value, &self->scratch);
+            double unused;
+            is_text[i] |= cell.kind != SB_CELL_NULL && !sb_str_to_double(cell.text, &unused);
+        }
     }
-    return SB_ALIGN_LEFT;
 }
 
 static void add_table_cell(sb_grid *grid, sb_cell cell) {
@@ -91,10 +92,12 @@ static void add_table_cell(sb_grid *grid, sb_cell cell) {
 
 static bool write_table(sb_screen *screen, result *self) {
     sb_grid grid = {0};
-    for (sb_json_iter name = sb_json_iterate(self->columns); sb_json_next(&name);) {
-        sb_alignment alignment = column_alignment(self, grid.column_count);
-        sb_grid_add_column(&grid, sb_json_view(name.value, &self->scratch), alignment);
-    }
+    size_t count = sb_json_count(self->columns);
+    bool *is_text = SB_ARENA_NEW(&grid.arena, bool, count);
+    find_text_columns(self, is_text, count);
+    for (sb_json_iter name = sb_json_iterate(self->columns); sb_json_next(&name);)
+        sb_grid_add_column(&grid, sb_json_view(name.value, &self->scratch),
+                           is_text[grid.column_count] ? SB_ALIGN_LEFT : SB_ALIGN_RIGHT);
     for (sb_json_iter row = sb_json_iterate(self->rows); sb_json_next(&row); self->row_count++) {
         sb_json_iter cells = sb_json_iterate(row.value);
         for (size_t i = 0; i < grid.column_count; i++)

@@ -18,6 +18,8 @@ static const struct {
      "Add --confirm to go ahead."},
     {"A person can permit writes with --allow-writes.",
      "A write needs --allow-writes and --confirm."},
+    {" Send it again with mutationConfirmed to run it.", ""},
+    {" Use another tool.", ""},
     {"A person must ", "You must "},
     {"a person must ", "you must "},
     {"Narrow the query, or raise its time limit.", "Narrow the query, or raise --timeout-seconds."},

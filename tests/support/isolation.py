@@ -5,11 +5,13 @@ from __future__ import annotations
 import os
 import sys
 
+_AS_USER = ["--map-current-user", "--keep-caps"] if os.geteuid() else []
+# Goes before a command, to run it in a network namespace that has only loopback.
+LOOPBACK_ONLY = ["unshare", "--net", *_AS_USER, "sh", "-c", 'PATH=$PATH:/usr/sbin ip link set lo up && exec "$@"', "sh"]
+
 
 def keep_to_loopback() -> None:
     """Starts this script again in a network namespace that has only loopback, unless it is in one."""
     if os.environ.get("SQLBRIDGE_ISOLATED"):
         return
-    as_user = ["--map-current-user", "--keep-caps"] if os.geteuid() else []
-    enter = ["unshare", "--net", *as_user, "sh", "-c", 'PATH=$PATH:/usr/sbin ip link set lo up && exec "$@"', "sh"]
-    os.execvpe("unshare", [*enter, sys.executable, *sys.argv], {**os.environ, "SQLBRIDGE_ISOLATED": "1"})
+    os.execvpe("unshare", [*LOOPBACK_ONLY, sys.executable, *sys.argv], {**os.environ, "SQLBRIDGE_ISOLATED": "1"})

@@ -38,7 +38,10 @@ static void refuse_command(const sb_program *program, const char *const *words, 
             consider(&best, words[1], sb_command_member(command));
     }
 
-    if (!in_group)
+    /* It may hold a password, so it is not repeated. */
+    if (strstr(words[in_group && count > 1], "://"))
+        sb_error_set(error, SB_ERR_INVALID, "a URL is no command: it goes after a flag.");
+    else if (!in_group)
         sb_error_set(error, SB_ERR_NOT_FOUND, "unknown command '%s'.", words[0]);
     else if (count > 1)
         sb_error_set(error, SB_ERR_INVALID, "unknown %s subcommand '%s'.", words[0], words[1]);

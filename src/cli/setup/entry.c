@@ -3,6 +3,7 @@
 
 #include "../files.h"
 #include "../logins.h"
+#include "sqlbridge/base/encoding.h"
 #include "sqlbridge/base/os.h"
 
 #include <stdlib.h>
@@ -60,26 +61,47 @@ static size_t file_scheme_length(sb_str location) {
     return 0;
 }
 
-/* A file gets its whole path. Anything else may hold a password, and goes into `secrets`. */
+/* In a URL, the folders that were added to `typed` need encoding as it has. */
+static const char *absolute_in_url(sb_cli *cli, const char *typed) {
+    sb_str added = sb_str_from(sb_cli_absolute(cli, sb_cli_expand(cli, typed)));
+    const char *kept = typed + strlen(typed);
+    for (; kept > typed && added.len && kept[-1] == added.ptr[added.len - 1]; added.len--)
+        kept--;
+    sb_buf url = {0};
+    for (sb_str folder; sb_str_split(&added, '/', &folder);) {
+        sb_percent_encode(&url, folder);
+        sb_buf_puts(&url, added.ptr ? "/" : kept);
+    }
+    const char *whole = sb_arena_dup(&cli->arena, sb_buf_str(&url));
+    sb_buf_fini(&url);
+    return whole;
+}
+
+/* A file gets its whole path. What may hold a password goes into `secrets`. */
 static bool add_database(sb_cli *cli, sb_entry_line *line, const char *typed, sb_buf *secrets) {
     size_t name_length = strcspn(typed, "=:/\\");
     name_length = typed[name_length] == '=' ? name_length + 1 : 0;
     const char *location = sb_arena_dup(&cli->arena, sb_str_trim(sb_str_from(typed + name_length)));
     size_t scheme_length = file_scheme_length(sb_str_from(location));
-    const char *path = sb_cli_expand(cli, location + scheme_length);
-    if (strpbrk(location, "\r\n"))
-        return SB_FAIL(&cli->error, SB_ERR_INVALID, "a --db value cannot hold a line break.");
-    if (!scheme_length && strstr(location, "://")) {
-        sb_buf_printf(secrets, "%.*s%s\n", (int)name_length, typed, location);
-        return true;
+    bool secret = strstr(location, scheme_length ? "?" : "://");
+    if (scheme_length) {
+        location = sb_arena_format(&cli->arena, "%.*s%s", (int)scheme_length, location,
+                                   absolute_in_url(cli, location + scheme_length));
+    } else if (!secret) {
+        location = sb_cli_absolute(cli, sb_cli_expand(cli, location));
+        if (!sb_file_exists(location))
+            return SB_FAIL(&cli->error, SB_ERR_NOT_FOUND,
+                           "a --db value is neither a URL such as postgres://user@host/name nor a "
+                           "file that exists.");
     }
-    if (!scheme_length && !sb_file_exists(path))
-        return SB_FAIL(&cli->error, SB_ERR_NOT_FOUND,
-                       "a --db value is neither a URL such as postgres://user@host/name nor a file "
-                       "that exists.");
-    add_option(cli, line, SB_OPT_DB,
-               sb_arena_format(&cli->arena, "%.*s%.*s%s", (int)name_length, typed,
-                               (int)scheme_length, location, sb_cli_absolute(cli, path)));
+    const char *value = sb_arena_format(&cli->arena, "%.*s%s", (int)name_length, typed, location);
+    if (!secret)
+        add_option(cli, line, SB_OPT_DB, value);
+    else if (strpbrk(value, "\r\n") || value[0] == '#')
+        return SB_FAIL(&cli->error, SB_ERR_INVALID,
+                       "a --db value cannot begin with # or hold a line break.");
+    else
+        sb_buf_printf(secrets, "%s\n", value);
     return true;
 }
 
@@ -93,6 +115,10 @@ static bool add_local(sb_cli *cli, sb_entry_line *line, const char *secret_stem)
         line->secret = sb_str_from(sb_arena_dup(&cli->arena, sb_buf_str(&secrets)));
         line->secret_file = sb_arena_format(&cli->arena, "%s.databases", secret_stem);
     }
+    if (secrets.len && sb_env("PGPASSWORD"))
+        sb_screen_line(&cli->err, SB_YELLOW,
+                       "Clients do not pass PGPASSWORD on. If it is needed, put the password in "
+                       "the URL or in ~/.pgpass.");
     sb_buf_fini(&secrets);
     add_option(cli, line, SB_OPT_DB_FILE, line->secret_file);
     add_option(cli, line, SB_OPT_DEMO, backend->demo ? "" : NULL);

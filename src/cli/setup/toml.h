@@ -4,7 +4,7 @@
 
 #include "entry.h"
 
-/* Appends `text` with [mcp_servers.NAME] added, or with that table's command and args replaced.
- * False if that cannot be done for certain. */
+/* Appends `text`, which ends in NUL, with [mcp_servers.NAME] added, or with that table's command
+ * and args replaced. False if that cannot be done for certain. */
 SB_MUST_CHECK bool sb_toml_set_server(sb_str text, const char *name, const sb_entry_line *line,
                                       sb_buf *out);
