@@ -51,7 +51,7 @@ static objection object_to(const sb_exchange *exchange, const sb_sql_request *re
     if (danger_of(verdict))
         return (objection){400, UNSAFE, danger_of(verdict)};
     if (!request->confirmed)
-        return (objection){200, UNCONFIRMED, "Send it again with mutationConfirmed to run it."};
+        return (objection){200, UNCONFIRMED, "It runs only once it is confirmed."};
     return (objection){0};
 }
 

@@ -33,7 +33,7 @@ void sb_answer_structured(sb_call *call) {
     call->answer.text = call->answer.structured = sb_buf_str(&call->structured);
 }
 
-static void write_count(sb_buf *out, int64_t count, const char *noun) {
+void sb_write_count(sb_buf *out, int64_t count, const char *noun) {
     sb_buf_int(out, count);
     sb_buf_putc(out, ' ');
     sb_buf_puts(out, noun);
@@ -66,7 +66,7 @@ static void describe_cut(sb_call *call, const sb_extent *extent, int64_t next, s
 static void describe_extent(sb_call *call, int64_t shown, const sb_extent *extent, sb_buf *out) {
     if (extent->offset == 0 && !extent->more) {
         if (extent->counted) {
-            write_count(out, shown, extent->noun);
+            sb_write_count(out, shown, extent->noun);
             sb_buf_puts(out, ", complete.\n");
         }
         return;

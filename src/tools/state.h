@@ -92,6 +92,8 @@ void sb_answer_reply(sb_call *call, sb_json body);
 /* The most that the call's result may take, and what it takes now, as compact JSON. */
 size_t sb_answer_budget(const sb_call *call);
 size_t sb_answer_size(const sb_answer *answer);
+/* "1 row", "2 rows". */
+void sb_write_count(sb_buf *out, int64_t count, const char *noun);
 /* Answers with the page, under the notice and its notes. */
 void sb_answer_page(sb_call *call, sb_page *page, const sb_extent *extent);
 /* The same for a page that has seen the whole: a list's items, or the parts of something else. */

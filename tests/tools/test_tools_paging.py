@@ -157,7 +157,7 @@ def test_a_table_too_wide_for_any_page_is_shortened_and_passed(shim, deepsql):
 
 def test_pages_of_any_other_answer_join_into_the_whole(shim, deepsql):
     report = {
-        "summary": "\n".join(f"line {n}" for n in range(300)),
+        "summary": "\n".join(f"line {n} of the résumé" for n in range(300)),
         "unusedIndexes": [{"indexName": f"unused_{n}", "indexSizeBytes": n} for n in range(200)],
         "overallStats": {"pending": [{"id": f"rec_{n}", "columns": ["a", "b"]} for n in range(100)]},
     }
@@ -173,7 +173,7 @@ def test_pages_of_any_other_answer_join_into_the_whole(shim, deepsql):
     assert len(data(whole)) == 300 + 200 + 2 * 100
     client = shim(*options, 8000, "--format", "json", env=deepsql.env)
     parts = [result["structuredContent"] for result in pages(client, "get_index_health", 8000)]
-    assert parts[0]["summary"] == report["summary"]
+    assert "".join(part.get("summary", "") for part in parts) == report["summary"]
     assert [item for part in parts for item in part.get("unusedIndexes", [])] == report["unusedIndexes"]
     pending = [item for part in parts for item in part.get("overallStats", {}).get("pending", [])]
     assert pending == report["overallStats"]["pending"]

@@ -58,6 +58,7 @@ static void write_schema(sb_exchange *exchange, const sb_schema *schema,
 static void write_objects(sb_exchange *exchange, const sb_schema *schema,
                           const sb_selection *selection) {
     sb_buf *out = exchange->reply;
+    sb_json_put_text(out, "dbType", sb_source_engine(exchange->connection->source));
     write_paging(out, schema, selection);
     sb_json_open_array(out, "objects");
     size_t start = out->len;

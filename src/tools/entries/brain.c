@@ -8,9 +8,11 @@
     { "table", SB_ARG_TEXT, "As in get_schema." }
 
 static void show_context(sb_call *call, sb_json context, sb_page *page) {
+    sb_json text = sb_json_get(context, "trainingContext");
     if (sb_json_is_true(sb_json_get(context, "skipped")))
         sb_page_note(page, "The search was skipped, so there is no context. Use get_schema.");
-    else if (sb_json_int_or(sb_json_get(context, "resultCount"), 1) == 0)
+    else if (sb_json_int_or(sb_json_get(context, "resultCount"), 1) == 0 &&
+             (!sb_json_is_set(text) || sb_json_is(text, "")))
         sb_page_note(page, "Nothing matches the question. Reword it, or use get_schema.");
     sb_show_outline(call, context, page);
 }
@@ -149,7 +151,7 @@ const sb_tool sb_brain_tools[] = {
         .other_route = {SB_GET, "/brain/query-anti-patterns/{connectionId}?limit={limit}"},
         .show = show_anti_patterns,
         .omit = SB_BOOKKEEPING "id antiPatternCount overallSeverity queryFingerprint "
-                               "firstDetectedAt lastDetectedAt",
+                               "firstDetectedAt lastDetectedAt row_count=0",
     },
     {
         "list_brain_recommendations",

@@ -1,12 +1,14 @@
 /* Shows any data in the backend's own shape, a page at a time.
  *
  * The entries are the members of an object and the elements of an array. A large member is opened,
- * and its own members or elements are the entries; so pages merge into the whole. */
+ * and its own members, elements or pieces of text are the entries; so pages merge into the whole.
+ */
 #include "views.h"
 
 #include "sqlbridge/json/write.h"
 
-enum { OPENED_FROM_BYTES = 256 }; /* fixed, so that an offset means the same on every page */
+/* Fixed, so that an offset means the same on every page. */
+enum { OPENED_FROM_BYTES = 256, PIECE_BYTES = 64 };
 
 static bool is_container(sb_json value) {
     sb_json_type type = sb_json_type_of(value);
@@ -18,7 +20,8 @@ static void open_like(sb_page *page, sb_json container) {
 }
 
 static void close_like(sb_page *page, sb_json container) {
-    sb_buf_putc(&page->body, *container.at == '[' ? ']' : '}');
+    char opener = *container.at;
+    sb_buf_putc(&page->body, opener == '[' ? ']' : opener == '{' ? '}' : '"');
 }
 
 void sb_page_json_key(sb_page *page, sb_json key) {
@@ -86,9 +89,24 @@ static void write_item(sb_page *page, void *entry) {
     sb_page_json(page, item->value);
 }
 
+static void write_piece(sb_page *page, void *entry) {
+    sb_json_escape(&page->body, *(const sb_str *)entry);
+}
+
+static void add_pieces(sb_page *page, sb_json string) {
+    sb_buf text = {0};
+    sb_utf8_repair(&text, sb_json_view(string, &page->scratch));
+    for (sb_str rest = sb_buf_str(&text), piece; rest.len; rest = sb_str_skip(rest, piece.len)) {
+        piece = sb_utf8_prefix(rest, PIECE_BYTES);
+        sb_page_add(page, write_piece, &piece);
+    }
+    sb_buf_fini(&text);
+}
+
 static void add_items(sb_page *page, sb_json container) {
     for (sb_json_iter item = sb_json_iterate(container); sb_json_next(&item);) {
-        if (!item.in_object || !is_container(item.value) ||
+        bool text = sb_json_type_of(item.value) == SB_JSON_STRING;
+        if (!item.in_object || !(text || is_container(item.value)) ||
             sb_json_span(item.value).len < OPENED_FROM_BYTES) {
             sb_page_add(page, write_item, &item);
             continue;
@@ -96,7 +114,7 @@ static void add_items(sb_page *page, sb_json container) {
         sb_page_mark mark = sb_page_here(page);
         sb_page_json_key(page, item.key);
         open_like(page, item.value);
-        add_items(page, item.value);
+        (text ? add_pieces : add_items)(page, item.value);
         if (sb_page_settle(page, mark))
             close_like(page, item.value);
     }

@@ -46,6 +46,8 @@ static bool read_members(sb_listing *listing, const sb_json_landmarks *landmarks
             listing->database = member.value;
         } else if (sb_json_is(member.key, "dbType")) {
             listing->engine = member.value;
+        } else if (sb_json_is(member.key, "schemaNames")) {
+            listing->schema_names = member.value;
         } else if (sb_json_is(member.key, "schemaName")) {
             listing->schema = sb_json_dup(member.value, &listing->arena);
         } else if (sb_json_is(member.key, "defaultSchema")) {
@@ -114,6 +116,9 @@ bool sb_listing_open(sb_call *call, sb_json data, sb_listing *listing) {
         return false;
     }
     listing->dialect = sb_dialect_named(sb_str_from(sb_json_dup(listing->engine, &listing->arena)));
+    const sb_connection *connection = sb_connection_known(call);
+    if (!listing->engine.at && connection)
+        listing->dialect = connection->dialect;
     bool paged = listing->total >= 0;
     if (!listing->default_schema && listing->dialect != SB_DIALECT_MYSQL)
         listing->default_schema = paged ? NULL : "public";

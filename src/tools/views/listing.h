@@ -22,7 +22,7 @@ typedef struct {
     sb_json_iter walk;
     size_t first; /* of the page */
     int64_t offset, total;
-    sb_json database, engine;
+    sb_json database, engine, schema_names;
     sb_dialect dialect;
     const char *default_schema; /* NULL if names need none */
     const char *schema;         /* for Studio: the one that is listed; NULL if it is unknown */

@@ -128,6 +128,18 @@ static const sb_link *write_key_side(sb_page *page, const sb_listing *listing, c
     return at;
 }
 
+/* Outside the default schema, the reply has SCHEMA.NAME without quotes. */
+static void write_target(sb_page *page, const sb_listing *listing, sb_json label) {
+    sb_str name = sb_json_view(label, &page->scratch), schema;
+    sb_buf_puts(&page->body, " -> ");
+    if (listing->default_schema && memchr(name.ptr, '.', name.len) &&
+        sb_str_split(&name, '.', &schema)) {
+        write_name(page, listing, schema);
+        sb_buf_putc(&page->body, '.');
+    }
+    write_name(page, listing, name);
+}
+
 static void write_foreign_keys(sb_page *page, const sb_listing *listing, const sb_link *link) {
     for (size_t count = 0; link; count++) {
         sb_buf_puts(&page->body, count ? ", " : "\n  foreign keys: ");
@@ -138,8 +150,16 @@ static void write_foreign_keys(sb_page *page, const sb_listing *listing, const s
             return;
         }
         write_key_side(page, listing, link, "fromColumn");
-        write_phrase(page, " -> ", sb_json_get(link->json, "toTable"));
+        write_target(page, listing, sb_json_get(link->json, "toTable"));
         link = write_key_side(page, listing, link, "toColumn");
+    }
+}
+
+static void write_amount(sb_buf *out, const char *before, sb_json amount, const char *noun) {
+    int64_t count = sb_json_int_or(amount, 0);
+    if (count > 0) {
+        sb_buf_puts(out, before);
+        sb_write_count(out, count, noun);
     }
 }
 
@@ -162,14 +182,8 @@ static void write_heading(sb_page *page, const sb_listed *listed, sb_json field[
     write_named(page, listed->listing, field[NAME]);
     write_phrase(page, " ", field[SIGNATURE]);
     /* An estimate of 0 means as often that the table was never analysed. */
-    if (sb_json_int_or(field[ROWS], 0) > 0) {
-        write_phrase(page, ", ~", field[ROWS]);
-        sb_buf_puts(out, " rows");
-    }
-    if (sb_json_int_or(field[PARTITIONS], 0) > 0) {
-        write_phrase(page, ", ", field[PARTITIONS]);
-        sb_buf_puts(out, " partitions");
-    }
+    write_amount(out, ", ~", field[ROWS], "row");
+    write_amount(out, ", ", field[PARTITIONS], "partition");
     write_comment(page, field[COMMENT]);
 }
 
@@ -211,6 +225,9 @@ static void show_listing(sb_call *call, sb_json data, sb_page *page, sb_entry_wr
         write_phrase(page, " on ", listing.engine);
         sb_buf_putc(&page->body, '\n');
     }
+    if (listing.total == 0 &&
+        write_list(page, &listing, "schemas: ", listing.schema_names, write_named))
+        sb_buf_putc(&page->body, '\n');
     sb_extent extent = sb_listing_add(call, &listing, page, INT64_MAX, write);
     finish(call, &listing, page, &extent);
 }

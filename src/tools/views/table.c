@@ -94,13 +94,13 @@ void sb_table_cell(sb_page *page, sb_json value) {
 }
 
 void sb_table_row(sb_page *page, sb_json_iter *cells) {
-    size_t start = page->body.len;
-    for (bool first = true; sb_json_next(cells); first = false) {
-        if (!first)
+    size_t start = page->body.len, count = 0;
+    while (sb_json_next(cells)) {
+        if (count++)
             sb_buf_putc(&page->body, ',');
         sb_table_cell(page, cells->value);
     }
-    if (page->body.len == start)
-        sb_buf_puts(&page->body, "NULL"); /* a blank line would not be seen as a row */
+    if (page->body.len == start) /* a blank line would not be seen as a row */
+        sb_buf_puts(&page->body, count ? "NULL" : "(no columns)");
     sb_buf_putc(&page->body, '\n');
 }
