@@ -53,7 +53,7 @@ struct sb_ticket {
     uint64_t started_ms, deadline_ms;
     size_t retries;
     bool token_renewed;
-    bool reached; /* the backend may have received the request */
+    unsigned sends; /* by the transfers before this one */
 
     /* Who waits: a call, a plain callback, an exchange, or for a notice nobody. */
     sb_call *call;
@@ -83,7 +83,7 @@ static void await(sb_ticket *ticket, ticket_state state, uint64_t until_ms) {
 
 static void drop_transfer(sb_ticket *ticket) {
     if (ticket->transfer)
-        ticket->reached |= ticket->transfer->sent;
+        ticket->sends += ticket->transfer->sends;
     sb_transfer_release(ticket->transfer);
     ticket->transfer = NULL;
 }
@@ -135,12 +135,16 @@ static void deliver_reply(sb_ticket *ticket) {
     deliver(ticket, &(sb_reply){sb_transfer_status(transfer), sb_buf_str(&transfer->body)});
 }
 
-static bool may_have_run(const sb_ticket *ticket) {
-    return ticket->reached || (ticket->transfer && ticket->transfer->sent);
+static unsigned count_sends(const sb_ticket *ticket) {
+    return ticket->sends + (ticket->transfer ? ticket->transfer->sends : 0);
+}
+
+static unsigned sends_left(const sb_ticket *ticket) {
+    return (ticket->request->repeatable ? 1 + SB_COUNT(retry_delays_ms) : 1) - count_sends(ticket);
 }
 
 static void stop_statement(sb_ticket *ticket) {
-    if (may_have_run(ticket) && ticket->request->cancel_target.len)
+    if (count_sends(ticket) && ticket->request->cancel_target.len)
         sb_client_notify(ticket->client,
                          &(sb_request){SB_POST, ticket->request->cancel_target, .repeatable = true},
                          SB_STR(""));
@@ -149,7 +153,7 @@ static void stop_statement(sb_ticket *ticket) {
 /* The error's hint is advice that holds only if the request cannot have changed anything. */
 static void give_up(sb_ticket *ticket, sb_error *error) {
     const char *advice = error->hint;
-    if (may_have_run(ticket) && !ticket->request->repeatable)
+    if (count_sends(ticket) && !ticket->request->repeatable)
         advice = SB_OUTCOME_UNKNOWN;
     sb_error_set(error, error->code, "%s%s%s", error->message, *advice ? " " : "", advice);
     stop_statement(ticket);
@@ -183,6 +187,7 @@ static void attempt(sb_ticket *ticket) {
     await(ticket, AWAITS_REPLY, ticket->deadline_ms);
     ticket->transfer =
         sb_transfer_start(transport, ticket->request, token, ticket->exchange.headers, ticket);
+    ticket->transfer->max_sends = sends_left(ticket);
 }
 
 static void begin(sb_ticket *ticket, const sb_request *request) {
@@ -192,8 +197,8 @@ static void begin(sb_ticket *ticket, const sb_request *request) {
     ticket->request = request;
     ticket->started_ms = now_ms(ticket);
     ticket->deadline_ms = ticket->started_ms + (uint64_t)timeout_ms;
-    ticket->retries = 0;
-    ticket->token_renewed = ticket->reached = false;
+    ticket->retries = ticket->sends = 0;
+    ticket->token_renewed = false;
     if (ticket->exchange.delay_ms)
         await(ticket, AWAITS_RETRY, ticket->started_ms + (uint64_t)ticket->exchange.delay_ms);
     else
@@ -213,8 +218,7 @@ static void on_child_started(void *context, const sb_error *failure) {
 
 static bool retry_later(sb_ticket *ticket) {
     int64_t asked_ms = sb_fault_retry_after_ms(ticket->transfer);
-    if (asked_ms < 0 || ticket->retries == SB_COUNT(retry_delays_ms) ||
-        (may_have_run(ticket) && !ticket->request->repeatable))
+    if (asked_ms < 0 || ticket->retries == SB_COUNT(retry_delays_ms) || !sends_left(ticket))
         return false;
     uint64_t at_ms = now_ms(ticket) + SB_MAX((uint64_t)asked_ms, retry_delays_ms[ticket->retries]);
     if (at_ms >= SB_MIN(ticket->started_ms + RETRY_WINDOW_MS, ticket->deadline_ms))
@@ -233,7 +237,7 @@ static bool blame_token_file(sb_ticket *ticket) {
     sb_error fault;
     sb_token_read(&client->options, &client->token, &fault);
     if (!sb_str_eq(sb_buf_str(&client->token), sb_buf_str(&ticket->transfer->token)) &&
-        ticket->request->repeatable && !ticket->token_renewed) {
+        sends_left(ticket) && !ticket->token_renewed) {
         ticket->token_renewed = true;
         drop_transfer(ticket);
         attempt(ticket);

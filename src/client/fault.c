@@ -15,7 +15,7 @@ const char *sb_fault_backend(const sb_transport *transport) {
 static bool is_broken_connection(CURLcode result) {
     return result == CURLE_SEND_ERROR || result == CURLE_RECV_ERROR ||
            result == CURLE_GOT_NOTHING || result == CURLE_PARTIAL_FILE || result == CURLE_HTTP2 ||
-           result == CURLE_HTTP2_STREAM || result == CURLE_SEND_FAIL_REWIND;
+           result == CURLE_HTTP2_STREAM || result == CURLE_ABORTED_BY_CALLBACK /* max_sends */;
 }
 
 static int tunnel_status(const sb_transfer *transfer) {
@@ -78,7 +78,7 @@ static bool blame_proxy(const sb_endpoint *endpoint, const sb_transfer *transfer
                      status, status == 407 ? ": it wants a login" : "", variable);
     else if (result == CURLE_COULDNT_RESOLVE_PROXY || result == CURLE_PROXY ||
              (result == CURLE_COULDNT_CONNECT && !tried_directly(endpoint, transfer)) ||
-             (result != CURLE_OK && !transfer->sent &&
+             (result != CURLE_OK && !transfer->sends &&
               sb_str_find_nocase(sb_str_from(transfer->detail), SB_STR("proxy "))))
         sb_error_set(error, SB_ERR_UNAVAILABLE, "cannot use the proxy to reach %s. " PROXY_ADVICE,
                      endpoint->base, variable);
@@ -129,6 +129,12 @@ static explanation explain(const sb_transfer *transfer) {
                          "Check that the URL is that of the backend."};
 }
 
+static const char *detail_of(const sb_transfer *transfer) {
+    if (transfer->result == CURLE_ABORTED_BY_CALLBACK)
+        return "it closed without a reply";
+    return *transfer->detail ? transfer->detail : curl_easy_strerror(transfer->result);
+}
+
 static void describe_redirect(const char *backend, const sb_transfer *transfer, sb_error *error) {
     char *location = NULL;
     curl_easy_getinfo(transfer->easy, CURLINFO_REDIRECT_URL, &location);
@@ -167,7 +173,7 @@ bool sb_fault_describe(const sb_transport *transport, const sb_transfer *transfe
     } else if (transfer->result != CURLE_OK) {
         explanation found = explain(transfer);
         sb_error_set(error, SB_ERR_UNAVAILABLE, "%s %s (%s).", found.cause, backend,
-                     *transfer->detail ? transfer->detail : curl_easy_strerror(transfer->result));
+                     detail_of(transfer));
         sb_error_set_hint(error, "%s", found.advice);
     } else if (status < 400) {
         describe_redirect(backend, transfer, error);

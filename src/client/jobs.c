@@ -15,7 +15,7 @@
 typedef struct {
     sb_link link;
     sb_jobs *jobs;
-    void *recipient;
+    void *group;
     size_t size;
     sb_revision revision;
     bool cancelled;
@@ -47,11 +47,11 @@ static sb_str copy_to(char *room, sb_str text) {
 }
 
 void sb_jobs_add(sb_jobs *jobs, const sb_mcp_message *message, const sb_mcp_step *step, size_t size,
-                 void *recipient) {
+                 void *group) {
     sb_str token = sb_json_span(message->progress_token);
     job *self = sb_alloc(1, sizeof *self + message->id.len + token.len);
     self->jobs = jobs;
-    self->recipient = recipient;
+    self->group = group;
     self->size = size + JOB_OVERHEAD_BYTES;
     self->revision = step->revision;
     self->came_ms = token.len ? sb_clock_ms() : 0;
@@ -70,7 +70,8 @@ static void finish(job *self) {
     sb_jobs *jobs = self->jobs;
     sb_list_remove(&self->link);
     jobs->held_bytes -= self->size;
-    jobs->finished(self->recipient, self->cancelled ? SB_STR("") : sb_buf_str(&jobs->response));
+    jobs->finished(jobs->context, self->group,
+                   self->cancelled ? SB_STR("") : sb_buf_str(&jobs->response));
     if (jobs->response.capacity > KEEP_RESPONSE_BYTES)
         sb_buf_fini(&jobs->response);
     sb_buf_truncate(&jobs->response, 0);
@@ -128,7 +129,7 @@ void sb_jobs_cancel(sb_jobs *jobs, sb_str id) {
     }
 }
 
-void sb_jobs_report(sb_jobs *jobs, void (*send)(void *context, sb_str message), void *context) {
+void sb_jobs_report(sb_jobs *jobs, void (*send)(void *context, sb_str message)) {
     const sb_link *lists[] = {&jobs->running, &jobs->waiting};
     int64_t now_ms = sb_clock_ms();
     for (size_t i = 0; i < SB_COUNT(lists); i++) {
@@ -140,7 +141,7 @@ void sb_jobs_report(sb_jobs *jobs, void (*send)(void *context, sb_str message), 
                 continue;
             self->reported_s = seconds;
             sb_mcp_put_progress(&jobs->response, self->revision, self->progress_token, seconds);
-            send(context, sb_buf_str(&jobs->response));
+            send(jobs->context, sb_buf_str(&jobs->response));
             sb_buf_truncate(&jobs->response, 0);
         }
     }

@@ -10,7 +10,8 @@ typedef struct {
     sb_toolbox *toolbox; /* or else */
     sb_relay *relay;
     /* Runs once for each job, with an empty response if it was cancelled. */
-    void (*finished)(void *recipient, sb_str response);
+    void (*finished)(void *context, void *group, sb_str response);
+    void *context;
 
     /* The rest is private. */
     sb_link waiting, running;
@@ -24,9 +25,9 @@ void sb_jobs_init(sb_jobs *jobs);
 /* Once all have finished. */
 void sb_jobs_fini(sb_jobs *jobs);
 
-/* Queues what sb_mcp_serve left to do. `size` is that of the message. */
+/* Queues what sb_mcp_serve left to do. `size` is that of the message; `group` is handed back. */
 void sb_jobs_add(sb_jobs *jobs, const sb_mcp_message *message, const sb_mcp_step *step, size_t size,
-                 void *recipient);
+                 void *group);
 /* Starts as many as may be in flight. */
 void sb_jobs_start(sb_jobs *jobs);
 
@@ -34,7 +35,7 @@ void sb_jobs_start(sb_jobs *jobs);
 void sb_jobs_cancel(sb_jobs *jobs, sb_str id);
 
 /* Gives `send` a progress notification for each job that asked for them and is due one. */
-void sb_jobs_report(sb_jobs *jobs, void (*send)(void *context, sb_str message), void *context);
+void sb_jobs_report(sb_jobs *jobs, void (*send)(void *context, sb_str message));
 
 bool sb_jobs_idle(const sb_jobs *jobs);
 /* Whether so much is held that no more should be read. */

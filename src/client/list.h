@@ -28,6 +28,8 @@ static inline void sb_list_remove(sb_link *link) {
 }
 
 /* The body may remove `member`, and no other. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `member` is being declared */
 #define SB_LIST_EACH(member, list)                                                                 \
     for (sb_link *member = (list)->next, *following = (member)->next; (member) != (list);          \
          (member) = following, following = (member)->next)
+/* NOLINTEND(bugprone-macro-parentheses) */

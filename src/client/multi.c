@@ -24,7 +24,7 @@ typedef struct {
     sb_multi *multi;
     curl_socket_t socket;
     int events;      /* being polled for */
-    bool wanted;     /* by libcurl */
+    int wanted;      /* by libcurl */
     bool connection; /* so we hear when it closes, unlike the resolver's sockets */
 } watcher;
 
@@ -67,6 +67,14 @@ static void act(sb_multi *multi, curl_socket_t socket, int events) {
     }
 }
 
+static void on_ready(uv_poll_t *poll, int status, int events);
+
+static void poll_wanted(watcher *self) {
+    if (self->events != self->wanted)
+        uv_poll_start(&self->poll, self->wanted, on_ready);
+    self->events = self->wanted;
+}
+
 static void on_ready(uv_poll_t *poll, int status, int events) {
     watcher *self = poll->data;
     if (status < 0 || !self->wanted) {
@@ -80,8 +88,8 @@ static void on_ready(uv_poll_t *poll, int status, int events) {
         act(self->multi, self->socket,
             (events & UV_READABLE ? CURL_CSELECT_IN : 0) |
                 (events & UV_WRITABLE ? CURL_CSELECT_OUT : 0));
-    if (status < 0 && self->wanted && !self->events && !uv_is_closing((uv_handle_t *)poll))
-        uv_poll_start(poll, self->events = UV_READABLE, on_ready);
+    if (self->wanted && !uv_is_closing((uv_handle_t *)poll))
+        poll_wanted(self);
 }
 
 static int on_interest(CURL *easy, curl_socket_t socket, int what, void *context, void *unused) {
@@ -91,7 +99,7 @@ static int on_interest(CURL *easy, curl_socket_t socket, int what, void *context
     watcher *self = sb_map_get(&multi->watchers, key_of(&socket));
     if (what == CURL_POLL_REMOVE) {
         if (self && self->connection)
-            self->wanted = false;
+            self->wanted = 0;
         else
             forget(multi, socket);
         return 0;
@@ -99,10 +107,9 @@ static int on_interest(CURL *easy, curl_socket_t socket, int what, void *context
     /* Failing here would end every transfer; unwatched, this one alone times out. */
     if (!self && !(self = watch(multi, socket)))
         return 0;
-    int events = (what & CURL_POLL_IN ? UV_READABLE : 0) | (what & CURL_POLL_OUT ? UV_WRITABLE : 0);
-    self->wanted = true;
-    if (events != self->events)
-        uv_poll_start(&self->poll, self->events = events, on_ready);
+    self->wanted =
+        (what & CURL_POLL_IN ? UV_READABLE : 0) | (what & CURL_POLL_OUT ? UV_WRITABLE : 0);
+    poll_wanted(self);
     return 0;
 }
 

@@ -154,9 +154,10 @@ static void confirm(sb_relay *relay, const sb_rpc_outcome *outcome) {
     sb_buf_fini(&scratch);
 }
 
-/* Turned away for its form, before anything ran. */
+/* Turned away for its form, before anything ran. Servers differ in how they say so. */
 static bool is_misaddressed(const sb_rpc_outcome *outcome) {
-    return outcome->status == 400 || outcome->status == 404 || outcome->status == 405;
+    return outcome->status == 400 || outcome->status == 404 || outcome->status == 405 ||
+           outcome->status == 422;
 }
 
 /* A modern server that lacks our revision may still have a legacy one, so it is asked too. */

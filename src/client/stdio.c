@@ -20,16 +20,13 @@ enum { MAX_BATCH_MESSAGES = 256, TICK_MS = 500 };
 
 static const int stop_signals[] = {SIGINT, SIGTERM};
 
-typedef struct session session;
-
-/* Where a response goes: straight out, or into the array that answers a batch. */
+/* The array that answers a batch, as it fills. */
 typedef struct {
-    session *session;
-    size_t awaited; /* parts of a batch; 0 if this is the straight way */
+    size_t awaited;
     sb_buf responses;
-} recipient;
+} batch;
 
-struct session {
+typedef struct {
     uv_loop_t loop;
     uv_prepare_t before_sleep;
     uv_timer_t ticker;
@@ -39,11 +36,10 @@ struct session {
     sb_framer framer;
     sb_mcp_session mcp;
     sb_jobs jobs;
-    recipient direct;
     sb_buf response;
     enum { READING, DRAINING, STOPPED } state;
     int exit_status;
-};
+} session;
 
 static void send_message(void *context, sb_str message) {
     session *self = context;
@@ -51,10 +47,11 @@ static void send_message(void *context, sb_str message) {
         sb_framer_write(&self->framer, message, &self->output.pending);
 }
 
-static void respond(void *context, sb_str response) {
-    recipient *to = context;
-    if (!to->awaited) {
-        send_message(to->session, response);
+/* `group` is the batch that the request was in, or NULL. */
+static void respond(void *context, void *group, sb_str response) {
+    batch *to = group;
+    if (!to) {
+        send_message(context, response);
         return;
     }
     if (response.len) {
@@ -65,7 +62,7 @@ static void respond(void *context, sb_str response) {
         return;
     if (to->responses.len)
         sb_buf_putc(&to->responses, ']');
-    send_message(to->session, sb_buf_str(&to->responses));
+    send_message(context, sb_buf_str(&to->responses));
     sb_buf_fini(&to->responses);
     free(to);
 }
@@ -75,25 +72,25 @@ static sb_buf *fresh_response(session *self) {
     return &self->response;
 }
 
-static void refuse(recipient *to, sb_str id, int code, const char *why) {
-    sb_buf *out = fresh_response(to->session);
+static void refuse(session *self, batch *to, sb_str id, int code, const char *why) {
+    sb_buf *out = fresh_response(self);
     sb_mcp_put_error(out, id, code, "%s: %s",
                      code == SB_RPC_PARSE_ERROR ? "Parse error" : "Invalid request", why);
-    respond(to, sb_buf_str(out));
+    respond(self, to, sb_buf_str(out));
 }
 
-static void serve_message(session *self, sb_json value, size_t size, recipient *to) {
+static void serve_message(session *self, sb_json value, size_t size, batch *to) {
     sb_mcp_message message;
     sb_error error;
     if (!sb_mcp_read(value, &message, &error)) {
         if (message.kind == SB_MCP_REQUEST)
-            refuse(to, message.id, SB_RPC_INVALID_REQUEST, error.message);
+            refuse(self, to, message.id, SB_RPC_INVALID_REQUEST, error.message);
         else
-            respond(to, SB_STR(""));
+            respond(self, to, SB_STR(""));
         return;
     }
-    if (to->awaited && message.id.len && sb_json_is(message.method, "initialize")) {
-        refuse(to, message.id, SB_RPC_INVALID_REQUEST, "`initialize` cannot be in a batch");
+    if (to && message.id.len && sb_json_is(message.method, "initialize")) {
+        refuse(self, to, message.id, SB_RPC_INVALID_REQUEST, "`initialize` cannot be in a batch");
         return;
     }
     sb_buf *out = fresh_response(self);
@@ -102,7 +99,7 @@ static void serve_message(session *self, sb_json value, size_t size, recipient *
         sb_jobs_add(&self->jobs, &message, &step, size, to);
         return;
     }
-    respond(to, sb_buf_str(out));
+    respond(self, to, sb_buf_str(out));
     if (step.action == SB_MCP_CANCEL)
         sb_jobs_cancel(&self->jobs, step.cancelled_id);
     if (step.action == SB_MCP_EXIT) {
@@ -114,18 +111,18 @@ static void serve_message(session *self, sb_json value, size_t size, recipient *
 static void serve_batch(session *self, sb_json messages) {
     size_t count = sb_json_count(messages);
     if (self->mcp.agreed != SB_MCP_2025_03_26) {
-        refuse(&self->direct, SB_STR(""), SB_RPC_INVALID_REQUEST,
+        refuse(self, NULL, SB_STR(""), SB_RPC_INVALID_REQUEST,
                "only revision 2025-03-26 has batches");
     } else if (!count || count > MAX_BATCH_MESSAGES) {
-        refuse(&self->direct, SB_STR(""), SB_RPC_INVALID_REQUEST,
+        refuse(self, NULL, SB_STR(""), SB_RPC_INVALID_REQUEST,
                "a batch has from 1 to 256 messages");
     } else {
         /* It awaits the end of this loop too, so that it outlasts it. */
-        recipient *batch = SB_NEW(recipient);
-        *batch = (recipient){self, count + 1, {.limit = self->output.pending.limit}};
+        batch *to = SB_NEW(batch);
+        *to = (batch){count + 1, {.limit = self->output.pending.limit}};
         for (sb_json_iter part = sb_json_iterate(messages); sb_json_next(&part);)
-            serve_message(self, part.value, sb_json_span(part.value).len, batch);
-        respond(batch, SB_STR(""));
+            serve_message(self, part.value, sb_json_span(part.value).len, to);
+        respond(self, to, SB_STR(""));
     }
 }
 
@@ -135,11 +132,11 @@ static void serve_text(session *self, sb_str text) {
     if (!sb_mcp_parse(text, &root, &error)) {
         sb_id_finder finder = {0};
         sb_id_finder_feed(&finder, text);
-        refuse(&self->direct, finder.id, SB_RPC_PARSE_ERROR, error.message);
+        refuse(self, NULL, finder.id, SB_RPC_PARSE_ERROR, error.message);
     } else if (sb_json_type_of(root) == SB_JSON_ARRAY) {
         serve_batch(self, root);
     } else {
-        serve_message(self, root, text.len, &self->direct);
+        serve_message(self, root, text.len, NULL);
     }
 }
 
@@ -158,9 +155,9 @@ static bool serve_next(session *self) {
     if (kind == SB_FRAME_MESSAGE)
         serve_text(self, text);
     else if (kind == SB_FRAME_TOO_LARGE)
-        refuse(&self->direct, text, SB_RPC_INVALID_REQUEST, "the message is larger than 4 MiB");
+        refuse(self, NULL, text, SB_RPC_INVALID_REQUEST, "the message is larger than 4 MiB");
     else if (kind == SB_FRAME_NO_LENGTH)
-        refuse(&self->direct, text, SB_RPC_PARSE_ERROR, "the headers lack a valid Content-Length");
+        refuse(self, NULL, text, SB_RPC_PARSE_ERROR, "the headers lack a valid Content-Length");
     else if (self->framer.ended)
         self->state = DRAINING;
     return kind != SB_FRAME_NONE;
@@ -224,7 +221,7 @@ static void on_tick(uv_timer_t *timer) {
     if (client_gone(self))
         stop(self);
     else if (reader_keeps_up(self))
-        sb_jobs_report(&self->jobs, send_message, self);
+        sb_jobs_report(&self->jobs, send_message);
 }
 
 static void on_signal(uv_signal_t *handle, int number) {
@@ -255,9 +252,8 @@ static void run(session *self) {
 
 static void serve(session *self, sb_client *client, const sb_tool_policy *policy) {
     self->loop.data = self;
-    self->direct.session = self;
     self->input = (sb_input){on_input, self};
-    self->jobs = (sb_jobs){client, .finished = respond};
+    self->jobs = (sb_jobs){client, .finished = respond, .context = self};
     if (sb_client_endpoint(client)->relay)
         self->jobs.relay = sb_relay_new(client, policy);
     else

@@ -6,10 +6,11 @@
 #include <stdlib.h>
 
 #define CONNECT_TIMEOUT_MS 10000L
-#define RECEIVE_BYTES (100 * 1024L)
 #define UPLOAD_BYTES (16 * 1024L)
-/* A larger buffer is given back after its reply. */
-#define KEEP_BODY_BYTES (16 * SB_KIB)
+/* Fresh memory costs a page fault every 4 KiB, so the transfer that will be used next keeps a large
+ * buffer. The other spare ones keep only a small one. */
+#define KEEP_LARGE_BYTES (8 * SB_MIB)
+#define KEEP_SMALL_BYTES (16 * SB_KIB)
 #define MAX_HEAD_BYTES (256 * SB_KIB)
 #define MAX_LABEL_BYTES 120
 
@@ -46,7 +47,9 @@ static int on_connected(void *context, char *remote, char *local, int remote_por
     (void)remote_port;
     (void)local_port;
     sb_transfer *transfer = context;
-    transfer->sent = true;
+    if (transfer->sends == transfer->max_sends)
+        return CURL_PREREQFUNC_ABORT;
+    transfer->sends++;
     return CURL_PREREQFUNC_OK;
 }
 
@@ -88,6 +91,14 @@ static void set_tls(CURL *easy, const sb_client_options *options) {
         /* Windows wants a revocation list, which few private authorities publish. */
         curl_easy_setopt(easy, CURLOPT_SSL_OPTIONS, (long)CURLSSLOPT_REVOKE_BEST_EFFORT);
     }
+#if CURL_AT_LEAST_VERSION(7, 87, 0)
+    /* Reading the system's bundle stalls the loop for 17 ms. libcurl does it once, not for every
+     * connection, only if it has no folder of the same authorities as well. */
+    char *bundle = NULL;
+    curl_easy_getinfo(easy, CURLINFO_CAINFO, &bundle);
+    if (bundle)
+        curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
+#endif
     curl_easy_setopt(easy, CURLOPT_SSLCERT, options->client_cert);
     curl_easy_setopt(easy, CURLOPT_SSLKEY, options->client_key);
     /* Without one, OpenSSL would ask for a key's pass phrase on the protocol's own streams. */
@@ -114,7 +125,6 @@ static sb_transfer *new_transfer(sb_transport *transport) {
     curl_easy_setopt(easy, CURLOPT_PATH_AS_IS, 1L);
     curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, CONNECT_TIMEOUT_MS);
     curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
-    curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, RECEIVE_BYTES);
     curl_easy_setopt(easy, CURLOPT_UPLOAD_BUFFERSIZE, UPLOAD_BYTES);
     curl_easy_setopt(easy, CURLOPT_MAXFILESIZE_LARGE, (curl_off_t)SB_REPLY_MAX_BYTES);
     curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, "gzip");
@@ -171,7 +181,7 @@ static void set_request(sb_transfer *transfer, const sb_request *request) {
         curl_easy_setopt(easy, CURLOPT_HTTPGET, 1L);
     }
     curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, method_names[request->method]);
-    /* If a kept connection closes before the reply, libcurl sends the request again unasked. */
+    /* A kept connection may be closing, which would leave a write's outcome unknown. */
     curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, (long)!request->repeatable);
     curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, (long)!request->repeatable);
 }
@@ -181,7 +191,7 @@ sb_transfer *sb_transfer_start(sb_transport *transport, const sb_request *reques
     sb_transfer *transfer = transport->spare ? transport->spare : new_transfer(transport);
     transport->spare = transfer->next_spare;
     transfer->owner = owner;
-    transfer->sent = false;
+    transfer->sends = 0;
     transfer->running = true;
     transfer->result = CURLE_OK;
     sb_buf_truncate(&transfer->token, 0);
@@ -198,8 +208,10 @@ void sb_transfer_release(sb_transfer *transfer) {
     sb_transport *transport = transfer->transport;
     if (transfer->running)
         sb_multi_remove(transport->multi, transfer->easy);
-    if (transfer->body.capacity > KEEP_BODY_BYTES)
+    if (transfer->body.capacity > KEEP_LARGE_BYTES)
         sb_buf_fini(&transfer->body);
+    if (transport->spare && transport->spare->body.capacity > KEEP_SMALL_BYTES)
+        sb_buf_fini(&transport->spare->body);
     sb_buf_truncate(&transfer->body, 0);
     sb_buf_truncate(&transfer->head, 0);
     transfer->next_spare = transport->spare;
@@ -223,7 +235,7 @@ void sb_transport_close(sb_transport *transport) {
 
 int sb_transfer_status(const sb_transfer *transfer) {
     long status = 0;
-    if (transfer->sent)
+    if (transfer->sends)
         curl_easy_getinfo(transfer->easy, CURLINFO_RESPONSE_CODE, &status);
     return (int)status;
 }

@@ -24,7 +24,9 @@ typedef struct {
 struct sb_transfer {
     void *owner;
     sb_buf token;
-    bool sent; /* some of the request may have reached the backend */
+    /* How often the request has begun to leave, and may: libcurl sends it again unasked when a kept
+     * connection closes before the reply. The owner sets `max_sends` after starting. */
+    unsigned sends, max_sends;
     sb_buf body;
     CURLcode result; /* once it has ended */
     char detail[CURL_ERROR_SIZE];

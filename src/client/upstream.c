@@ -5,7 +5,7 @@
 #include "sqlbridge/base/utf8.h"
 #include "sqlbridge/mcp/headers.h"
 
-enum { MIN_RESUME_DELAY_MS = 100, MAX_QUOTED_BYTES = 400 };
+enum { MIN_RESUME_DELAY_MS = 100, MAX_QUOTED_BYTES = 400, MAX_ANSWERS = 256 };
 
 static void put_session_headers(const sb_upstream *upstream, sb_buf *headers) {
     sb_mcp_put_header(headers, "MCP-Protocol-Version",
@@ -66,7 +66,7 @@ static bool take_message(sb_rpc *rpc, sb_str text) {
     if (!sb_json_parse(sb_str_skip_bom(text), &root, &unused) ||
         !sb_mcp_read(root, &message, &unused))
         return false;
-    if (message.kind == SB_MCP_REQUEST && sb_utf8_valid(message.id))
+    if (message.kind == SB_MCP_REQUEST && sb_utf8_valid(message.id) && rpc->answers++ < MAX_ANSWERS)
         answer_server(rpc->upstream, &message);
     bool ours = message.id.len ? sb_str_to_int(message.id, &id) && id == rpc->id
                                : sb_json_type_of(message.error) == SB_JSON_OBJECT;
@@ -118,11 +118,14 @@ static const char *advice_for(const sb_rpc *rpc, int status) {
     return status >= 500 ? "Try again shortly." : "Check that the URL is an MCP endpoint.";
 }
 
-static void describe_failure(const sb_rpc *rpc, const sb_reply *reply, sb_error *failure) {
+static void describe_failure(const sb_rpc *rpc, const sb_reply *reply, sb_str token,
+                             sb_error *failure) {
     sb_buf scratch = {0};
     sb_json reason = rpc->response.error.at ? sb_json_get(rpc->response.error, "message")
                                             : reason_in(reply->body);
-    sb_str words = sb_utf8_prefix(sb_json_view(reason, &scratch), MAX_QUOTED_BYTES);
+    sb_str words = sb_json_view(reason, &scratch);
+    bool holds_token = token.len && sb_str_find(words, token);
+    words = sb_utf8_prefix(words, holds_token ? 0 : MAX_QUOTED_BYTES);
     bool refused = reply->status >= 400 || rpc->response.error.at;
     sb_error_set(failure, SB_ERR_UNAVAILABLE, "%s %s (HTTP %d%s%.*s). %s",
                  sb_client_endpoint(rpc->upstream->client)->base,
@@ -177,10 +180,10 @@ static void on_reply(void *context, const sb_reply *reply, const sb_transfer *tr
                      "the reply from %s broke off and could not be resumed. %s",
                      sb_client_endpoint(rpc->upstream->client)->base,
                      rpc->repeatable ? "Try again." : SB_OUTCOME_UNKNOWN);
-    else if (!reply->status)
+    else if (!transfer || !reply->status)
         outcome.failure = *reply->failure;
     else if (rpc->id || reply->status >= 300)
-        describe_failure(rpc, reply, &outcome.failure);
+        describe_failure(rpc, reply, sb_buf_str(&transfer->token), &outcome.failure);
     rpc->done(rpc->context, &outcome);
 }
 
@@ -226,6 +229,7 @@ void sb_rpc_send(sb_rpc *rpc, const sb_rpc_request *request) {
     write_headers(rpc, request, modern);
     sb_sse_fini(&rpc->events);
     rpc->events = (sb_sse){0};
+    rpc->answers = 0;
     rpc->response = (sb_mcp_message){0};
     rpc->request = (sb_request){SB_POST, .body = sb_buf_str(&rpc->body),
                                 .timeout_ms = request->timeout_ms, .repeatable = rpc->repeatable};

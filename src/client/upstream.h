@@ -44,6 +44,7 @@ typedef struct {
     int64_t id; /* 0 for a notification */
     bool repeatable;
     int64_t deadline_ms;
+    unsigned answers; /* to the server's own requests */
     sb_sse events;
     sb_mcp_message response;
 } sb_rpc;

@@ -35,10 +35,11 @@ LASTING = {
 @pytest.mark.parametrize("fault, words", PASSING.values(), ids=PASSING)
 def test_a_read_is_retried_twice(shim, wire, fault, words):
     client = shim("--url", wire.url)
-    # libcurl repeats a request by itself, and unseen, when a kept connection turns out to be dead.
-    wire.script = [fault] * 4
+    for call in [client.start_call("execute_sql", **QUICK) for _ in range(6)]:
+        client.receive(call)  # libcurl would try each kept connection in turn
+    wire.script, wire.requests = [fault] * 6, []
     assert words in client.error("execute_sql", **QUICK)
-    assert len(wire.requests) == 3 or (len(wire.requests) == 4 and words == "lost the connection")
+    assert len(wire.requests) == 3
     wire.script = [fault]
     assert client.text("execute_sql", **QUICK)
 

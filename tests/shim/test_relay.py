@@ -178,3 +178,9 @@ def test_a_call_that_may_write_fails_once(scripted, wire, fault, words):
 def test_an_endpoint_that_is_switched_off(shim, wire):
     wire.script = [http(404, b'{"error":"MCP is disabled"}')] * 2
     assert "MCP is disabled" in shim("--url", f"{wire.url}/api/mcp").error("list_connections")
+
+
+def test_a_server_that_quotes_the_token_is_not_quoted(shim, wire):
+    wire.script = [http(401, b'{"error_description":"hunter2 has expired"}')]
+    text = shim("--url", f"{wire.url}/mcp", env={"LIBREDB_MCP_TOKEN": "hunter2"}).error("list_connections")
+    assert "401" in text and "hunter2" not in text
