@@ -19,7 +19,7 @@ static const char operations[] =
     "maximum mean min minimum most number ordered smaller smallest sort sorted sum table tables "
     "top total unique used uses ";
 
-/* Only what neither stemming nor sb_word_abbreviates finds, and what links are inferred by. */
+/* What stemming does not find, and the abbreviations that are too usual to be doubted. */
 static const char *const forms[] = {
     " person people persons ",
     " child children ",
@@ -43,6 +43,16 @@ static const char *const forms[] = {
     " department departments dept ",
     " organization organizations organisation organisations org ",
     " employee employees emp ",
+    " customer customers cust ",
+    " product products prod prd ",
+    " invoice invoices inv ",
+    " inventory inventories inv invt ",
+    " address addresses addr ",
+    " quantity quantities qty ",
+    " amount amounts amt ",
+    " message messages msg ",
+    " manager managers mgr ",
+    " hour hours hr hrs ",
     " warehouse warehouses wh whs whse ",
     " identifier id ids ",
     " year years yr ",
@@ -55,38 +65,83 @@ static const char *const forms[] = {
 };
 
 static const char *const synonyms[] = {
-    " customer client buyer shopper ",
+    " customer client ",
     " employee staff worker personnel ",
     " supplier vendor ",
+    " shop store ",
+    " stock inventory ",
+    " salary wage ",
+    " invoice bill ",
+    " shipment delivery ",
+    " company firm ",
+    " maker manufacturer ",
+    " country countries nation ",
+    " city cities town ",
+    " film movie ",
+    " song track ",
+    " car automobile vehicle ",
+    " doctor physician ",
+    " teacher instructor professor ",
+    " student pupil ",
+    " lawyer attorney ",
+    " plane airplane aircraft ",
+    " ship vessel boat ",
+    " photo picture image ",
+    " writer author ",
+    " booking reservation ",
+    " apartment flat ",
+    " medicine medication drug ",
+    " coupon voucher ",
+    " gender sex ",
+    " phone telephone ",
+    " zip postcode postal ",
+};
+
+/* Words that call each other to mind. */
+static const char *const associations[] = {
+    " customer buyer shopper consumer ",
     " user member login ",
     " product item sku goods merchandise ",
     " order purchase buy bought sale sell sold ",
-    " revenue sales income earnings turnover amount spent spend ",
+    " amount revenue sales income earnings turnover spent spend ",
     " price cost fee expensive cheap cheapest cheaper ",
-    " salary wage pay earn earns compensation ",
-    " invoice bill billed ",
-    " shipment delivery shipped delivered ",
-    " stock inventory ",
-    " shop store ",
-    " company organization business firm ",
-    " maker manufacturer ",
-    " country nation nationality ",
-    " city town ",
-    " film movie ",
-    " song track ",
-    " car vehicle automobile ",
-    " doctor physician ",
-    " teacher instructor professor ",
+    " salary pay earn earns compensation ",
+    " shipment shipped delivered ",
+    " company organization business ",
     " ticket issue incident ",
     " review rating feedback ",
-    " discount coupon promotion voucher ",
+    " discount coupon promotion ",
     " category type kind ",
-    " gender sex male female ",
+    " gender sex male female men women ",
     " age old older oldest young younger youngest ",
     " height tall taller tallest ",
     " weight heavy heavier heaviest weigh ",
-    " phone telephone mobile ",
-    " zip postcode postal ",
+    " speed fast faster fastest slow slower slowest ",
+    " duration length long longer longest shorter shortest ",
+    " size area big large small ",
+    " population people inhabitant resident populous ",
+    " address live lives living located location ",
+    " language speak spoken speaking ",
+    " country nationality citizenship ",
+    " phone mobile cell ",
+};
+
+/* Values that questions mention, and the kind of column that would hold them. */
+static const struct {
+    const char *kinds;
+    const char *values;
+} known_values[] = {
+    {" country nationality ",
+     " america argentina australia austria belgium brazil britain canada chile china colombia "
+     "denmark egypt england finland france germany greece india indonesia ireland israel "
+     "italy japan kenya korea mexico netherlands nigeria norway pakistan peru philippines "
+     "poland portugal russia singapore spain sweden switzerland thailand turkey uk ukraine "
+     "usa vietnam "},
+    {" continent region ", " africa african asia asian europe european oceania emea apac latam "},
+    {" language nationality country ",
+     " arabic chinese dutch english french german hindi italian japanese korean portuguese "
+     "russian spanish "},
+    {" currency ", " usd eur gbp jpy dollar dollars euro euros yen "},
 };
 
 bool sb_word_in(sb_str word, const char *list) {
@@ -107,6 +162,15 @@ bool sb_word_is_operation(sb_str word) {
     return sb_word_in(word, operations);
 }
 
+bool sb_word_is_vague(sb_str word) {
+    return sb_word_in(word, " people person persons record records row rows entry entries detail "
+                            "details data thing things ");
+}
+
+bool sb_word_is_table_kind(sb_str word) {
+    return sb_word_in(word, " tbl table t master mst mstr dim fact fct lookup lkp hdr header ");
+}
+
 static const char *list_with(sb_str word, const char *const *lists, size_t count) {
     sb_str singular = {word.ptr, word.len - sb_str_ends(word, "s")};
     for (size_t i = 0; i < count; i++)
@@ -123,6 +187,13 @@ const char *sb_word_synonyms(sb_str word) {
     return list_with(word, synonyms, SB_COUNT(synonyms));
 }
 
+const char *sb_word_associations(sb_str word) {
+    for (size_t i = 0; i < SB_COUNT(known_values); i++)
+        if (sb_word_in(word, known_values[i].values))
+            return known_values[i].kinds;
+    return list_with(word, associations, SB_COUNT(associations));
+}
+
 bool sb_word_abbreviates(sb_str short_form, sb_str word) {
     if (short_form.len < 3 || short_form.len >= word.len || short_form.ptr[0] != word.ptr[0])
         return false;
@@ -132,6 +203,13 @@ bool sb_word_abbreviates(sb_str short_form, sb_str word) {
     for (size_t at = matched; at < word.len && matched < short_form.len; at++)
         matched += short_form.ptr[matched] == word.ptr[at] && !strchr("aeiou", word.ptr[at]);
     return matched == short_form.len;
+}
+
+bool sb_words_share_root(sb_str a, sb_str b) {
+    size_t shared = 0, shorter = SB_MIN(a.len, b.len);
+    while (shared < shorter && a.ptr[shared] == b.ptr[shared])
+        shared++;
+    return shared >= 5 && shared + 1 >= shorter && shared + 3 >= SB_MAX(a.len, b.len);
 }
 
 sb_str sb_word_without_number(sb_str noun) {

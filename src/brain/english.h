@@ -11,13 +11,23 @@ bool sb_word_is_filler(sb_str word);
 /* More often asks for a calculation than names a column: average, highest. */
 bool sb_word_is_operation(sb_str word);
 
+/* May stand for the rows of any table: people, records. */
+bool sb_word_is_vague(sb_str word);
+/* In a table's name, says what kind of table it is and not what it holds: master, header, tbl. */
+bool sb_word_is_table_kind(sb_str word);
+
 /* The list of this word's irregular forms and usual abbreviations, or NULL. */
 const char *sb_word_forms(sb_str word);
 /* The list of words that are often used for the same thing, or NULL. */
 const char *sb_word_synonyms(sb_str word);
+/* The list of words that it calls to mind, or NULL: price for cheap, country for Spain. */
+const char *sb_word_associations(sb_str word);
 
 /* Whether `short_form` is the word's start and then some of its consonants: cust, dept, amt. */
 bool sb_word_abbreviates(sb_str short_form, sb_str word);
+
+/* Whether two stems differ only near their ends, as those of subscriber and subscription do. */
+bool sb_words_share_root(sb_str a, sb_str b);
 
 /* The part that a noun's singular and plural share, bar the y that becomes i. */
 sb_str sb_word_without_number(sb_str noun);

@@ -4,11 +4,13 @@
 
 #include <math.h>
 
+#define LIKE_DERIVED 0.7F
+
 static const struct {
     float alone; /* when the question has no other word of the field */
     float whole; /* when it has them all */
 } strengths[] = {
-    [SB_FIELD_NAME] = {0.55F, 1.25F},       [SB_FIELD_COLUMN] = {0.3F, 0.75F},
+    [SB_FIELD_NAME] = {0.6F, 1.15F},        [SB_FIELD_COLUMN] = {0.3F, 0.8F},
     [SB_FIELD_ENUM] = {0.3F, 0.65F},        [SB_FIELD_TABLE_PROSE] = {0.6F, 1.0F},
     [SB_FIELD_COLUMN_PROSE] = {0.4F, 0.7F}, [SB_FIELD_RULE] = {0.35F, 0.6F},
 };
@@ -30,7 +32,7 @@ static float *measure_coverage(const sb_brain_index *index, const sb_question *q
 
 static float rarity(const sb_brain_index *index, float tables) {
     /* In a small schema no word would look rare. */
-    return logf(1 + ((float)index->node_count + 20) / (tables + 1));
+    return logf(1 + ((float)index->node_count + 100) / (tables + 1));
 }
 
 /* A word that hundreds of columns hold, as they do `customer`, may still be rare in tables' names,
@@ -42,11 +44,22 @@ static void count_tables(const sb_brain_index *index, const sb_question_word *wo
         for (size_t p = 0; p < sense.term->posting_count; p++) {
             sb_posting posting = sense.term->postings[p];
             const sb_field *field = &index->fields[posting.field];
-            float tables = sense.likeness * posting.emphasis * (float)field->table_count;
+            float tables =
+                sense.likeness * sense.likeness * posting.emphasis * (float)field->table_count;
             *all += tables;
             *named += field->kind == SB_FIELD_NAME ? tables : 0;
         }
     }
+}
+
+/* The stemmer makes one of nation and nationality, or of organ and organization. */
+static float likeness_at(const sb_question_word *word, sb_sense sense, sb_posting posting) {
+    sb_word asked = word->word;
+    bool derived =
+        sb_str_eq(sense.term->word.stem, asked.stem) &&
+
+        SB_MAX(posting.length, asked.spelling.len) - SB_MIN(posting.length, asked.spelling.len) > 3;
+    return sense.likeness * (derived ? LIKE_DERIVED : 1);
 }
 
 static void weigh_word(const sb_brain_index *index, const sb_question_word *word, size_t number,
@@ -60,7 +73,8 @@ static void weigh_word(const sb_brain_index *index, const sb_question_word *word
             sb_posting posting = sense.term->postings[p];
             const sb_field *field = &index->fields[posting.field];
             float alone = strengths[field->kind].alone, whole = strengths[field->kind].whole;
-            float value = word->weight * sense.likeness * sqrtf(posting.emphasis) *
+            float value = word->weight * likeness_at(word, sense, posting) *
+                          sqrtf(posting.emphasis) *
                           (field->kind == SB_FIELD_NAME ? in_names : elsewhere) *
                           (alone + (whole - alone) * SB_MIN(coverage[posting.field], 1));
             for (size_t t = 0; t < field->table_count; t++) {

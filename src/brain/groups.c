@@ -12,10 +12,11 @@
 #define KIN_REACH 8
 
 /* Costs are in the units of evidence, where a rare word in a table's name is worth about 5. */
-#define JOIN_COST 0.5F
+#define JOIN_COST 0.75F
+#define BRIDGE_COST 0.3F /* for the second half of a many-to-many join */
 #define DOUBT_COST 1.0F
-#define CROWD_COST 0.15F
-#define KIN_COST 1.0F
+#define CROWD_COST 0.2F
+#define KIN_COST 1.3F
 
 struct sb_grower {
     const sb_brain_index *index;
@@ -61,9 +62,10 @@ static void follow_links(sb_grower *grower, size_t from) {
         if (inward && node->edge_count > HUB_EDGES &&
             (step.hops || grower->evidence->totals[edge.table] < grower->promising))
             continue;
-        float cost = JOIN_COST + DOUBT_COST * (float)(100 - edge.link->confidence) / 100 +
-                     (inward ? crowd : 0);
-        reach(grower, (sb_step){edge.table, from, step.hops + 1, step.cost + cost});
+        bool crossing = !inward && step.hops && step.inward;
+        float cost = (crossing ? BRIDGE_COST : JOIN_COST) +
+                     DOUBT_COST * (float)(100 - edge.link->confidence) / 100 + (inward ? crowd : 0);
+        reach(grower, (sb_step){edge.table, from, step.hops + 1, step.cost + cost, inward});
     }
 }
 

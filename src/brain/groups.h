@@ -11,6 +11,7 @@ typedef struct {
     size_t from; /* the step before it on the cheapest way there */
     size_t hops; /* 0 for a member */
     float cost;
+    bool inward; /* it refers to the step before */
 } sb_step;
 
 typedef struct {

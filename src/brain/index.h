@@ -24,13 +24,15 @@ typedef struct {
 
 typedef struct {
     size_t field;
+    size_t length;  /* of the word as the field spells it */
     float emphasis; /* 1, or less for a prefix that many tables share */
-    float share;    /* of its field's whole emphasis */
+    float share;    /* of its field's meaning */
 } sb_posting;
 
 typedef struct {
-    sb_word word; /* as it was first met */
-    bool in_names;
+    sb_word word;  /* as it was first met */
+    bool in_names; /* of tables or columns */
+    bool names_table;
     sb_posting *postings;
     size_t posting_count;
 } sb_term;
@@ -43,9 +45,10 @@ typedef struct {
 typedef struct {
     sb_words name;
     sb_words *columns;
-    size_t place;   /* in `by_name` */
-    size_t *family; /* [n]: how many tables have its schema and the first n words of its name */
-    sb_edge *edges; /* trusted links both ways, its own first */
+    size_t place;       /* in `by_name` */
+    size_t *family;     /* [n]: how many tables have its schema and the first n words of its name */
+    size_t owner_words; /* of its name, those that name another table: `order` of order_items */
+    sb_edge *edges;     /* trusted links both ways, its own first */
     size_t edge_count;
     const sb_note **notes;
     size_t note_count;

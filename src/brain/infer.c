@@ -12,6 +12,7 @@
 #define CLOSE_FAMILY 40
 /* A schema is modular if less than this share of its guesses leave their family. */
 #define MODULAR_SHARE 0.3
+#define KEYED_SHARE 0.8
 
 static const struct {
     int confidence;
@@ -29,9 +30,12 @@ typedef enum {
     OTHER_MARKER,
     OTHER_TYPE,
     UNDECLARED_KEY,
+    KEYLESS,
     BORROWED_KEY,
     OWN_KEY,
-    PART_OF_NAME, LONGER_NAME, DISTANT,
+    PART_OF_NAME,
+    LONGER_NAME,
+    DISTANT,
     RIVAL,
     MODULAR,
     DOUBT_COUNT,
@@ -41,14 +45,15 @@ static const struct {
     int cost;
     const char *reason; /* NULL if it is not worth telling */
 } doubts[] = {
-    [ROLE] = {12, "after a word for its role"},
+    [ROLE] = {13, "after a word for its role"},
     [UNMARKED] = {22, "not marked as a key"},
     [OTHER_MARKER] = {14},
-    [OTHER_TYPE] = {22, "of another type"},
+    [OTHER_TYPE] = {33, "of another type"},
     [UNDECLARED_KEY] = {4, "the target has no declared key"},
+    [KEYLESS] = {30, "most tables have one, so its values may repeat"},
     [BORROWED_KEY] = {18, "which is not named after that table"},
-[LONGER_NAME] = {8},
-    [OWN_KEY] = {10, "also this table's own key"},
+    [LONGER_NAME] = {8},
+    [OWN_KEY] = {9, "also this table's own key"},
     [PART_OF_NAME] = {10, "by the end of its name only"},
     [DISTANT] = {8},
     [RIVAL] = {35, "another table fits as well"},
@@ -66,7 +71,7 @@ typedef struct {
     int confidence; /* before its doubts */
     unsigned doubts;
     bool unrivalled; /* an id that no other table could be meant by */
-    size_t family; /* the size of the smallest that has both tables */
+    size_t family;   /* the size of the smallest that has both tables */
 } guess;
 
 /* The search for what one column refers to. */
@@ -107,14 +112,16 @@ static void consider(search *job, guess candidate) {
     }
 }
 
-/* country_code means the country's unique `code`, if it has one, rather than its `id`. */
+/* country_code means the country's `code`, if it has one, rather than its `id`. */
 static const sb_column *marked_alike(const search *job, size_t target) {
     const sb_brain_index *index = job->targets->index;
     const sb_table *table = &index->brain.schema->tables[target];
     for (size_t c = 0; c < table->column_count; c++) {
         const sb_column *column = &table->columns[c];
         sb_str name = sb_str_from(column->name);
-        if (sb_str_eq_nocase(name, job->name.marker) || sb_str_is_nocase(name, job->column->name))
+        if ((sb_str_eq_nocase(name, job->name.marker) ||
+             sb_str_is_nocase(name, job->column->name)) &&
+            sb_key_types_agree(job->column, column))
             return column;
     }
     return NULL;
@@ -142,13 +149,18 @@ static bool is_surely_marked(const search *job) {
 static const sb_column *key_meant(const search *job, size_t target, unsigned *found) {
     const sb_identity *identity = &job->targets->identities[target];
     const sb_column *key = identity->column;
-    if (job->name.marker.len && !sb_str_eq(job->name.marker, identity->name.marker)) {
+    bool agree = sb_key_types_agree(job->column, key);
+    if (job->name.marker.len &&
+        (!agree || !identity->eponymous || !sb_str_eq(job->name.marker, identity->name.marker))) {
         /* customer_name is a copy for display, unless names are the key. */
-        if (sb_str_is(job->name.marker, "name"))
+        if (sb_str_is(job->name.marker, "name") && !sb_str_is(identity->name.marker, "name"))
             return NULL;
         const sb_column *alike = marked_alike(job, target);
         key = alike ? alike : key;
-        *found |= alike || is_surely_marked(job) ? 0 : DOUBT(OTHER_MARKER);
+        *found |=
+            alike || is_surely_marked(job) || sb_str_eq(job->name.marker, identity->name.marker)
+                ? 0
+                : DOUBT(OTHER_MARKER);
     }
     if (sb_key_types_agree(job->column, key))
         return key;
@@ -156,23 +168,33 @@ static const sb_column *key_meant(const search *job, size_t target, unsigned *fo
     return is_surely_marked(job) ? key : NULL;
 }
 
+/* What a row may be to another of its own table. */
+static const char inward_roles[] =
+    " parent previous prev prior next original master root related duplicate reply source base ";
+
 static bool is_ruled_out(const search *job, sb_calling calling, const guess *candidate) {
     const sb_identity *own = &job->targets->identities[job->source];
     bool inward = candidate->target == job->source;
     sb_str last = job->name.subject.items[job->name.subject.count - 1].spelling;
     bool counts = sb_str_ends(last, "s") && !sb_str_ends(last, "ss") && !sb_str_ends(last, "us");
     return !candidate->key || candidate->key == job->column ||
-           (inward && !(candidate->doubts & DOUBT(ROLE))) ||
+           (inward && !(candidate->doubts & DOUBT(ROLE) &&
+                        sb_word_in(job->name.subject.items[0].spelling, inward_roles))) ||
            (!job->name.marker.len && (counts || calling == SB_BY_SHORT_NAME)) ||
-           (own->column == job->column && (own->eponymous || inward));
+           (own->column == job->column &&
+            (own->eponymous || inward || candidate->doubts & DOUBT(ROLE)));
 }
 
 static void consider_entry(search *job, sb_calling calling, sb_target_entry entry, unsigned known) {
     const sb_brain_index *index = job->targets->index;
     const sb_identity *identity = &job->targets->identities[entry.table];
     const sb_identity *own = &job->targets->identities[job->source];
-    guess candidate = {job->source, entry.table, job->column, .reason = callings[calling].reason,
-                       .confidence = callings[calling].confidence, .doubts = known};
+    guess candidate = {job->source,
+                       entry.table,
+                       job->column,
+                       .reason = callings[calling].reason,
+                       .confidence = callings[calling].confidence,
+                       .doubts = known};
     candidate.key = key_meant(job, entry.table, &candidate.doubts);
     if (is_ruled_out(job, calling, &candidate))
         return;
@@ -185,7 +207,7 @@ static void consider_entry(search *job, sb_calling calling, sb_target_entry entr
         candidate.doubts |= DOUBT(UNDECLARED_KEY);
     if (own->column == job->column && own->declared)
         candidate.doubts |= DOUBT(OWN_KEY);
-    if (calling == SB_BY_KEY && !identity->eponymous)
+    if (!identity->eponymous && (calling == SB_BY_KEY || !identity->declared))
         candidate.doubts |= DOUBT(BORROWED_KEY) | (identity->declared ? 0 : DOUBT(UNMARKED));
     consider(job, candidate);
 }
@@ -212,8 +234,9 @@ static void consider_customs(search *job) {
                                        " manager mgr supervisor boss reports reportsto "));
     if (upward && subject.count <= 2 && own->column && own->column != job->column &&
         sb_key_types_agree(job->column, own->column))
-        consider(job, (guess){job->source, job->source, job->column, own->column,
-                              "the usual name for a row's parent in the same table", 78, .family = 1});
+        consider(job,
+                 (guess){job->source, job->source, job->column, own->column,
+                         "the usual name for a row's parent in the same table", 78, .family = 1});
     if (job->best.key ||
         !(sb_str_is(last, "by") || (marked && sb_word_in(last, " author owner creator assignee "))))
         return;
@@ -237,8 +260,9 @@ static guess guess_column(sb_targets *targets, size_t source, size_t column) {
     consider_customs(&job);
     if (job.rival.key && merit_of(&job.rival) + RIVAL_MARGIN >= merit_of(&job.best))
         job.best.doubts |= DOUBT(RIVAL);
-    job.best.unrivalled = !job.rival.key && is_surely_marked(&job);
- return job.best.key && sb_type_can_be_key(job.column) ? job.best : (guess){0};
+    job.best.unrivalled =
+        !job.rival.key && is_surely_marked(&job) && !(job.best.doubts & DOUBT(ROLE));
+    return job.best.key && sb_type_can_be_key(job.column) ? job.best : (guess){0};
 }
 
 static bool is_declared(const sb_table *table, const sb_column *column) {
@@ -266,6 +290,25 @@ static bool is_modular(const sb_brain_index *index, const sb_links *declared, co
     return (double)distant < MODULAR_SHARE * (double)all;
 }
 
+static bool has_key(const sb_table *table) {
+    bool has = false;
+    for (size_t c = 0; c < table->column_count; c++)
+        has |= table->columns[c].primary_key;
+    for (size_t i = 0; i < table->index_count; i++)
+        has |= table->indexes[i].unique;
+    return has;
+}
+
+/* A warehouse may declare no keys at all, and then a table without one is nothing unusual. */
+static bool declares_keys(const sb_schema *schema) {
+    size_t tables = 0, keyed = 0;
+    for (size_t i = 0; i < schema->table_count; i++) {
+        tables += schema->tables[i].kind == SB_TABLE;
+        keyed += has_key(&schema->tables[i]);
+    }
+    return (double)keyed >= KEYED_SHARE * (double)tables;
+}
+
 static const char *reason_for(const guess *chosen, sb_arena *arena) {
     const char *reason = chosen->reason;
     for (doubt which = 0; which < DOUBT_COUNT; which++)
@@ -288,12 +331,17 @@ void sb_links_infer(sb_brain_index *index, sb_links *links) {
             if (found.key)
                 *SB_ARENA_PUSH(&targets.arena, guesses, count) = found;
         }
-    bool modular = is_modular(index, links, guesses, count);
+    bool modular = is_modular(index, links, guesses, count),
+         keyed = declares_keys(index->brain.schema);
     for (size_t i = 0; i < count; i++) {
         guess *found = &guesses[i];
         if (modular && found->family > CLOSE_FAMILY && !found->unrivalled &&
             found->doubts & ~DOUBT(DISTANT) & ~DOUBT(UNDECLARED_KEY))
             found->doubts |= DOUBT(MODULAR);
+        if (keyed && found->doubts & DOUBT(UNDECLARED_KEY) && !has_key(&tables[found->target]))
+            found->doubts |= DOUBT(KEYLESS);
+        if (!modular && sb_shared_prefix(index, found->source, found->target) >= 0)
+            found->doubts &= ~DOUBT(DISTANT);
         if (confidence_of(found) >= MIN_CONFIDENCE)
             *SB_ARENA_PUSH(&index->arena, links->items, links->count) =
                 (sb_table_link){&tables[found->source],

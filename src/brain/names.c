@@ -51,6 +51,13 @@ size_t sb_common_family(const sb_brain_index *index, size_t a, size_t b) {
     return shared < 0 ? index->node_count : index->nodes[a].family[shared];
 }
 
+/* From the table before in `by_name`, where a name comes just ahead of those that extend it. */
+static size_t owner_words(const sb_node *before, size_t shared) {
+    if (before->name.count == shared)
+        return shared;
+    return before->owner_words <= shared ? before->owner_words : 0;
+}
+
 /* A family is a run of `by_name`. Its size is counted up along the run, then copied back. */
 static void count_families(sb_brain_index *index) {
     int *shared = sb_alloc(index->node_count, sizeof *shared); /* with the table before */
@@ -59,6 +66,8 @@ static void count_families(sb_brain_index *index) {
         size_t before = place ? index->by_name[place - 1] : 0;
         sb_node *node = &index->nodes[table];
         shared[place] = place ? sb_shared_prefix(index, before, table) : -1;
+        if (shared[place] > 0)
+            node->owner_words = owner_words(&index->nodes[before], (size_t)shared[place]);
         node->family = SB_ARENA_NEW(&index->arena, size_t, node->name.count + 1);
         for (int n = 0; n <= (int)node->name.count; n++)
             node->family[n] = 1 + (n <= shared[place] ? index->nodes[before].family[n] : 0);

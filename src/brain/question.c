@@ -9,9 +9,11 @@
 #define VALUE_WEIGHT 0.6F
 
 #define LIKE_FORM 0.85F
-#define LIKE_COMPOUND 0.85F
-#define LIKE_SYNONYM 0.55F
+#define LIKE_COMPOUND 0.9F
+#define LIKE_SYNONYM 0.8F
+#define LIKE_ASSOCIATION 0.55F
 #define LIKE_ABBREVIATION 0.6F
+#define LIKE_ACRONYM 0.75F
 #define LIKE_FRAGMENT 0.45F
 /* What is left of a guess when the schema has the word itself. */
 #define GUESS_BESIDE_EXACT 0.6F
@@ -40,7 +42,7 @@ static float weight_of(sb_words words, size_t at) {
         return 0;
     if (sb_word_is_operation(word.spelling) || sb_is_digit(word.spelling.ptr[0]))
         return OPERATION_WEIGHT;
-    return word.capitalised && at > 0 ? VALUE_WEIGHT : 1;
+    return (word.capitalised && at > 0) || sb_word_is_vague(word.spelling) ? VALUE_WEIGHT : 1;
 }
 
 static void add_sense(sb_question_word *word, sb_sense sense, sb_arena *arena) {
@@ -62,11 +64,22 @@ static const sb_term *find_term(const sb_brain_index *index, sb_str spelling, sb
 
 static void add_listed(const sb_brain_index *index, sb_question_word *word, const char *list,
                        float likeness, sb_arena *arena) {
+    if (!list)
+        return;
     sb_words listed = sb_words_read(index->stemmer, sb_str_from(list), arena);
     for (size_t i = 0; i < listed.count; i++)
         add_sense(word,
                   (sb_sense){sb_map_get(&index->term_by_stem, listed.items[i].stem), likeness, 1},
                   arena);
+}
+
+/* With their own forms: a client may be a `cust`. */
+static void add_related(const sb_brain_index *index, sb_question_word *word, const char *list,
+                        float likeness, sb_arena *arena) {
+    add_listed(index, word, list, likeness, arena);
+    sb_str rest = sb_str_from(list);
+    for (sb_str synonym; sb_str_split(&rest, ' ', &synonym);)
+        add_listed(index, word, sb_word_forms(synonym), likeness * LIKE_FORM, arena);
 }
 
 /* What is left of `whole` without `piece` at its start or its end; `whole` if it is at neither. */
@@ -104,7 +117,8 @@ static void add_guesses(const sb_brain_index *index, sb_question_word *word, flo
         if (likeness > 0)
             add_sense(word, (sb_sense){term, likeness, 0.5F}, arena);
         likeness = likeness_as_piece(index, word->word, term->word, arena) * LIKE_ABBREVIATION;
-        if (sb_word_abbreviates(term->word.stem, word->word.spelling))
+        if (sb_word_abbreviates(term->word.stem, word->word.spelling) ||
+            sb_words_share_root(term->word.stem, word->word.stem))
             likeness = LIKE_ABBREVIATION;
         if (likeness > 0)
             add_sense(word, (sb_sense){term, likeness * trust, 1}, arena);
@@ -116,7 +130,9 @@ static void add_senses(const sb_brain_index *index, sb_question_word *word, sb_a
     float trust = exact && exact->in_names ? GUESS_BESIDE_EXACT : 1;
     add_sense(word, (sb_sense){exact, 1, 1}, arena);
     add_listed(index, word, sb_word_forms(word->word.spelling), LIKE_FORM, arena);
-    add_listed(index, word, sb_word_synonyms(word->word.spelling), LIKE_SYNONYM * trust, arena);
+    add_related(index, word, sb_word_synonyms(word->word.spelling), LIKE_SYNONYM, arena);
+    add_related(index, word, sb_word_associations(word->word.spelling), LIKE_ASSOCIATION * trust,
+                arena);
     if (word->weight > OPERATION_WEIGHT)
         add_guesses(index, word, trust, arena);
 }
@@ -129,8 +145,11 @@ static void add_joined(const sb_brain_index *index, sb_question_word *first,
     const char initials[] = {a.ptr[0], b.ptr[0]};
     sb_str acronym = {initials, sizeof initials};
     sb_sense sense = {find_term(index, sb_str_from(glued), arena), 1, 0.5F};
-    if (!sense.term && !sb_word_is_filler(acronym) && !sb_word_forms(acronym))
-        sense = (sb_sense){sb_map_get(&index->term_by_stem, acronym), LIKE_FRAGMENT, 0.5F};
+    bool plain = fminf(first->weight, second->weight) > VALUE_WEIGHT;
+    if (!sense.term && plain && !sb_word_is_filler(acronym) && !sb_word_forms(acronym))
+        sense = (sb_sense){sb_map_get(&index->term_by_stem, acronym), LIKE_ACRONYM, 0.5F};
+    if (sense.term && sense.likeness < 1 && !sense.term->names_table)
+        return; /* two letters in a column's name could stand for anything */
     add_sense(first, sense, arena);
     add_sense(second, sense, arena);
 }

@@ -6,6 +6,7 @@
 #include <math.h>
 
 #define MAX_SEEDS 24
+#define MIN_LIKELY 3
 #define MAX_LIKELY 8
 
 /* In the units of evidence: how far below its group a table stands that is only near it, how much
@@ -61,6 +62,20 @@ static sb_group score_tables(const sb_brain_index *index, const sb_evidence *evi
     return best;
 }
 
+/* Obeying a rule may take a table that the question does not mention. */
+static void promote_ruled(sb_ranking *ranking) {
+    sb_ranked_table *tables = ranking->tables;
+    for (size_t i = ranking->likely_count;
+         i < ranking->table_count && ranking->likely_count < MAX_LIKELY + MIN_LIKELY; i++) {
+        if (!sb_rules_name(ranking, tables[i].table))
+            continue;
+        const sb_table *ruled = tables[i].table;
+        for (size_t at = i; at > ranking->likely_count; at--)
+            tables[at].table = tables[at - 1].table;
+        tables[ranking->likely_count++].table = ruled;
+    }
+}
+
 sb_ranking sb_brain_ask(const sb_brain *brain, sb_str question, sb_arena *arena) {
     const sb_brain_index *index = brain->index;
     sb_ranking ranking = {.brain = brain, .question = sb_question_read(index, question, arena)};
@@ -79,8 +94,10 @@ sb_ranking sb_brain_ask(const sb_brain *brain, sb_str question, sb_arena *arena)
     for (size_t i = 0; i < ranking.table_count; i++) {
         ranking.tables[i] =
             (sb_ranked_table){&brain->schema->tables[best[i].table], best[i].score / best[0].score};
-        ranking.likely_count += i < MAX_LIKELY && best[i].score >= core.score - LIKELY_GAP;
+        ranking.likely_count +=
+            i < MIN_LIKELY || (i < MAX_LIKELY && best[i].score >= core.score - LIKELY_GAP);
     }
     ranking.rule_applies = sb_rules_select(&ranking, arena);
+    promote_ruled(&ranking);
     return ranking;
 }

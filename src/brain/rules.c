@@ -30,22 +30,30 @@ static bool shares_word(const sb_question *question, sb_words rule) {
     return false;
 }
 
-static bool mentions_column(const sb_node *node, const sb_table *table, sb_words rule) {
-    for (size_t c = 0; c < table->column_count; c++)
-        for (size_t i = 0; i < node->columns[c].count; i++)
-            if (is_telling(node->columns[c].items[i]) &&
-                has_stem(rule, node->columns[c].items[i].stem))
-                return true;
+static bool lists_table(const sb_field *field, size_t table) {
+    for (size_t i = 0; i < field->table_count; i++)
+        if (field->tables[i] == table)
+            return true;
+    return false;
+}
+
+static bool has_column_with(const sb_brain_index *index, size_t table, sb_word word) {
+    const sb_term *term = sb_map_get(&index->term_by_stem, word.stem);
+    for (size_t p = 0; p < term->posting_count; p++) {
+        const sb_field *field = &index->fields[term->postings[p].field];
+        if ((field->kind == SB_FIELD_COLUMN || field->kind == SB_FIELD_COLUMN_PROSE) &&
+            lists_table(field, table))
+            return true;
+    }
     return false;
 }
 
 /* A rule that names no table, as "Amounts are in cents", is about any with such a column. */
-static bool is_about(const sb_brain *brain, const sb_field *rule, const sb_table *table) {
-    size_t number = sb_table_number(brain, table);
-    for (size_t i = 0; i < rule->table_count; i++)
-        if (rule->tables[i] == number)
+static bool is_about(const sb_brain_index *index, const sb_field *rule, size_t table) {
+    for (size_t i = 0; i < rule->words.count && !rule->table_count; i++)
+        if (is_telling(rule->words.items[i]) && has_column_with(index, table, rule->words.items[i]))
             return true;
-    return !rule->table_count && mentions_column(&brain->index->nodes[number], table, rule->words);
+    return lists_table(rule, table);
 }
 
 static bool is_universal(const sb_field *rule) {
@@ -60,7 +68,18 @@ bool *sb_rules_select(const sb_ranking *ranking, sb_arena *arena) {
         const sb_field *rule = &brain->index->fields[brain->index->rule_fields[i]];
         applies[i] = is_universal(rule) || shares_word(ranking->question, rule->words);
         for (size_t t = 0; t < ranking->core_count && !applies[i]; t++)
-            applies[i] = is_about(brain, rule, ranking->tables[t].table);
+            applies[i] =
+                is_about(brain->index, rule, sb_table_number(brain, ranking->tables[t].table));
     }
     return applies;
+}
+
+bool sb_rules_name(const sb_ranking *ranking, const sb_table *table) {
+    const sb_brain *brain = ranking->brain;
+    for (size_t i = 0; i < brain->rule_count; i++)
+        if (ranking->rule_applies[i] &&
+            lists_table(&brain->index->fields[brain->index->rule_fields[i]],
+                        sb_table_number(brain, table)))
+            return true;
+    return false;
 }

@@ -25,19 +25,29 @@ static void file(sb_targets *targets, sb_calling calling, sb_str key, sb_target_
 /* Without an ending that says what kind of table it is, as in customer_master. */
 static sb_words telling_name(const sb_node *node) {
     sb_words name = node->name;
-    if (name.count > 1 && sb_word_in(name.items[name.count - 1].spelling,
-                                     " tbl table t master mst mstr dim lookup lkp hdr header "))
+    if (name.count > 1 && sb_word_is_table_kind(name.items[name.count - 1].spelling))
         name.count--;
     return name;
+}
+
+/* Whether the name has all of these words, in their order. */
+static bool is_part_of(sb_words words, sb_words name) {
+    size_t found = 0;
+    for (size_t at = 0; at < name.count && found < words.count; at++)
+        found += sb_str_eq(words.items[found].stem, name.items[at].stem);
+    return found && found == words.count;
 }
 
 static bool is_named_after(sb_words subject, sb_words table, sb_arena *arena) {
     if (!subject.count)
         return true;
+    if (is_part_of(subject, table) &&
+        sb_str_eq(subject.items[subject.count - 1].stem, table.items[table.count - 1].stem))
+        return true;
     sb_str key = sb_name_key(subject, 0, subject.count, arena);
     for (size_t from = table.count; from-- > 0 && table.count - from <= MAX_END_WORDS;) {
         sb_str end = sb_name_key(table, from, table.count, arena);
-        
+
         if (sb_str_eq(key, end))
             return true;
     }
@@ -56,6 +66,7 @@ static sb_identity find_identity(sb_targets *targets, size_t number) {
     for (size_t c = 0; c < table->column_count; c++)
         primary += table->columns[c].primary_key;
     sb_identity first = {0};
+    bool named_earlier = false;
     for (size_t c = 0; c < table->column_count && table->kind == SB_TABLE; c++) {
         const sb_column *column = &table->columns[c];
         if (primary && !column->primary_key)
@@ -65,8 +76,12 @@ static sb_identity find_identity(sb_targets *targets, size_t number) {
         bool marked = found.name.marker.len;
         found.eponymous = (marked || found.declared) &&
                           is_named_after(found.name.subject, telling_name(node), &targets->arena);
-        if (found.declared || (found.eponymous && (c == 0 || sb_str_is(found.name.marker, "id"))))
+        /* In customer_addresses, an address_id after customer_id is the second of two links. */
+        bool links = found.name.subject.count && named_earlier;
+        if (found.declared ||
+            (found.eponymous && !links && (c == 0 || sb_str_is(found.name.marker, "id"))))
             return found;
+        named_earlier |= marked && is_part_of(found.name.subject, node->name);
         if (c == 0 && marked && !primary)
             first = found;
     }

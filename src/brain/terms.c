@@ -21,33 +21,43 @@ static sb_term *term_for(sb_brain_index *index, sb_word word) {
     return term;
 }
 
-/* In billing_invoice, `billing` says little if forty tables begin with it. `family` is NULL unless
+/* In billing_invoice, `billing` says little if forty tables begin with it. `node` is NULL unless
  * the words are a table's name. */
-static float emphasis_of(sb_words words, size_t at, const size_t *family) {
+static float emphasis_of(sb_words words, size_t at, const sb_node *node) {
     sb_str spelling = words.items[at].spelling;
     if (sb_is_digit(spelling.ptr[0]) || spelling.len == 1)
         return 0.2F;
-    if (!family)
+    if (!node)
         return sb_word_is_filler(spelling) ? 0.2F : 1;
-    return at + 1 < words.count ? 1 / sqrtf((float)family[at + 1]) : 1;
+    if (sb_word_is_table_kind(spelling) && words.count > 1)
+        return 0.2F;
+    size_t telling = words.count - sb_word_is_table_kind(words.items[words.count - 1].spelling);
+    return at + 1 < telling ? 1 / sqrtf((float)node->family[at + 1]) : 1;
+}
+
+/* A question need not say a module's prefix to mean the whole name. */
+static float meaning_of(sb_words words, size_t at, const sb_node *node) {
+    float emphasis = emphasis_of(words, at, node);
+    return node && at + 1 != node->owner_words ? emphasis * emphasis : emphasis;
 }
 
 static size_t add_field(sb_brain_index *index, sb_field_kind kind, sb_words words,
-                        const size_t *family) {
+                        const sb_node *node) {
     size_t field = index->field_count;
     *SB_ARENA_PUSH(&index->arena, index->fields, index->field_count) = (sb_field){kind, words};
     float total = 0;
     for (size_t at = 0; at < words.count; at++)
-        total += emphasis_of(words, at, family);
+        total += meaning_of(words, at, node);
     for (size_t at = 0; at < words.count; at++) {
         sb_term *term = term_for(index, words.items[at]);
         term->in_names |= kind <= SB_FIELD_COLUMN;
+        term->names_table |= kind == SB_FIELD_NAME;
         if (!term->posting_count || term->postings[term->posting_count - 1].field != field)
             SB_ARENA_PUSH(&index->arena, term->postings, term->posting_count)->field = field;
         sb_posting *posting = &term->postings[term->posting_count - 1];
-        float emphasis = emphasis_of(words, at, family);
-        posting->emphasis = fmaxf(posting->emphasis, emphasis);
-        posting->share += emphasis / total;
+        posting->emphasis = fmaxf(posting->emphasis, emphasis_of(words, at, node));
+        posting->length = words.items[at].spelling.len;
+        posting->share += meaning_of(words, at, node) / total;
     }
     return field;
 }
@@ -79,7 +89,7 @@ static void add_table(indexing *job, size_t number) {
     sb_brain_index *index = job->index;
     const sb_table *table = &index->brain.schema->tables[number];
     const sb_node *node = &index->nodes[number];
-    attach(index, add_field(index, SB_FIELD_NAME, node->name, node->family), number);
+    attach(index, add_field(index, SB_FIELD_NAME, node->name, node), number);
     if (strcmp(table->label, table->name) != 0)
         add_text(job, number, SB_FIELD_COLUMN, table->schema, NULL);
     add_text(job, number, SB_FIELD_TABLE_PROSE, table->comment, NULL);

@@ -8,7 +8,8 @@ install_build_packages
 install_packages "clang libclang-rt-dev libcmocka-dev libjansson-dev jq" "llvm cmocka jansson jq"
 folder=$ROOT/build-fuzz
 TARGETS=fuzzers build "$folder" -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=RelWithDebInfo \
-  -DCMAKE_C_FLAGS_RELWITHDEBINFO="-O1 -g" -DSQLBRIDGE_TESTS=ON -DSQLBRIDGE_FUZZ=ON -DSQLBRIDGE_SANITIZE=address,undefined
+  -DCMAKE_C_FLAGS_RELWITHDEBINFO="-O1 -g" -DSQLBRIDGE_TESTS=ON -DSQLBRIDGE_FUZZ=ON -DSQLBRIDGE_DUCKDB=OFF \
+  -DSQLBRIDGE_SANITIZE=address,undefined
 
 # One file a line of the input.
 split_into() {
@@ -17,7 +18,7 @@ split_into() {
 
 seed() {
   case $1 in
-  sql_*) jq -r .sql "$ROOT"/tests/data/sql-corpus/*.jsonl | split_into "$2" ;;
+  sql_* | advisor_plan) jq -r .sql "$ROOT"/tests/data/sql-corpus/*.jsonl | split_into "$2" ;;
   mcp_*) split_into "$2" <"$ROOT/examples/sessions/demo.jsonl" ;;
   *) cp "$ROOT"/tests/data/deepsql-samples/*.json "$2" ;;
   esac

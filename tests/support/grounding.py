@@ -8,10 +8,11 @@ import sqlite3
 from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
-from support.server import Rest
+if TYPE_CHECKING:
+    from support.server import Rest
 
 Question = dict[str, Any]
 Key = tuple[str, str, str, str]
@@ -39,12 +40,13 @@ def make_catalogues(data: Path, folder: Path) -> list[str]:
 
 
 def split(data: Path) -> dict[str, list[Question]]:
-    """Every second database, in order of name, is held out: tune on the others' questions only."""
+    """Of every second database, every second run of ten questions is held out: never look at those to tune."""
     questions = [json.loads(line) for line in (data / "questions.jsonl").read_text().splitlines()]
-    held_out = sorted({database_of(question["tables"][0]) for question in questions})[1::2]
+    databases = sorted({database_of(question["tables"][0]) for question in questions})[1::2]
     parts: dict[str, list[Question]] = {"tuning": [], "held out": []}
-    for question in questions:
-        parts["held out" if database_of(question["tables"][0]) in held_out else "tuning"].append(question)
+    for number, question in enumerate(questions):
+        held_out = database_of(question["tables"][0]) in databases and number // 10 % 2
+        parts["held out" if held_out else "tuning"].append(question)
     return parts
 
 

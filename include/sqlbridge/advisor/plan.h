@@ -30,6 +30,7 @@ struct sb_plan_node {
     double loops;
     double processes; /* that share its loops, if it runs in parallel; otherwise 1 */
     bool full_scan;
+    bool walks_index; /* from one end, for its order or its columns, and seeks nothing in it */
     bool sorts;
     bool limits; /* may stop its children early */
     bool temporary;

@@ -29,7 +29,9 @@ static void read_table(sb_planning *planning, sb_json info, sb_plan_node *node) 
 static void read_info(sb_planning *planning, sb_json info, sb_plan_node *node) {
     sb_arena *arena = planning->arena;
     read_table(planning, info, node);
-    node->rows = estimate_of(info, arena);
+    /* A join narrows the scan as it runs, which the estimate could not allow for. */
+    node->rows =
+        sb_json_is_set(sb_json_get(info, "Dynamic Filters")) ? NAN : estimate_of(info, arena);
     node->filter =
         sb_plan_joined(sb_json_get(info, node->table ? "Filters" : "Expression"), " AND ", arena);
     node->join_type = sb_plan_joined(sb_json_get(info, "Join Type"), "", arena);
@@ -58,9 +60,10 @@ static void read_node(sb_planning *planning, sb_json json, sb_plan_node *node) {
     node->crosses = sb_str_is(type, "CROSS_PRODUCT");
     read_info(planning, members[INFO], node);
     node->actual_ms = 1000 * sb_json_double_or(members[SECONDS], NAN);
-    node->actual_rows = sb_json_double_or(members[ROWS], NAN);
+    bool counts_rows = !sb_str_find(type, SB_STR("DELIM"));
+    node->actual_rows = counts_rows ? sb_json_double_or(members[ROWS], NAN) : NAN;
     node->loops = planning->plan->executed ? 1 : NAN;
-    if (node->table && node->filter)
+    if (node->table)
         node->rows_removed = sb_json_double_or(members[SCANNED], NAN) - node->actual_rows;
     for (sb_json_iter input = sb_json_iterate(members[CHILDREN]); sb_json_next(&input);) {
         sb_plan_node *child = sb_plan_add_child(planning, node, "Step");

@@ -75,7 +75,7 @@ static const char *describe_scan(const sb_judging *judging, const sb_plan_step *
         return SAY("%s.", text);
     const char *read = sb_plan_count(judging, step->rows_read, "row");
     if (isnan(node->loops))
-        return SAY("%s: about %s.", text, read);
+        return SAY("%s: about %s%s.", text, read, step->runs >= MANY_RUNS ? " each time" : "");
     if (!node->filter)
         return SAY("%s: %s.", text, read);
     return SAY("%s: %s to keep %s.", text, read,
@@ -84,13 +84,15 @@ static const char *describe_scan(const sb_judging *judging, const sb_plan_step *
 
 static void check_scan(sb_judging *judging, const sb_plan_step *step) {
     double rows = step->rows_read * step->runs;
-    if (!step->node->full_scan || !step->node->table || step->stops_early || !step->runs ||
-        rows < SB_PLAN_FEW_ROWS)
+    if (!(step->node->full_scan || step->node->walks_index) || !step->node->table ||
+        step->stops_early || !step->runs || rows < SB_PLAN_FEW_ROWS)
         return;
     bool repeated = step->runs >= MANY_RUNS;
     sb_plan_issue issue = {repeated ? "INEFFICIENT_JOIN" : "FULL_TABLE_SCAN", by_rows(rows), step,
                            describe_scan(judging, step), .rows = rows};
     if (!advise(judging, &issue)) {
+        if (step->node->walks_index)
+            return;
         issue.fix = repeated ? "Rewrite it as a join on equal columns, so that it is read once."
                              : "If not all of these rows are needed, narrow the query.";
         if (!repeated)
@@ -102,7 +104,7 @@ static void check_scan(sb_judging *judging, const sb_plan_step *step) {
 static void check_index_scan(sb_judging *judging, const sb_plan_step *step) {
     const sb_plan_node *node = step->node;
     double removed = node->rows_removed * step->runs;
-    if (node->full_scan || !node->table || !(removed >= SB_PLAN_FEW_ROWS) ||
+    if (node->full_scan || node->walks_index || !node->table || !(removed >= SB_PLAN_FEW_ROWS) ||
         node->actual_rows > WASTEFUL_KEPT_SHARE * step->rows_read)
         return;
     sb_plan_issue issue = {"POOR_SELECTIVITY", by_rows(removed), step,
@@ -116,19 +118,24 @@ static void check_index_scan(sb_judging *judging, const sb_plan_step *step) {
 }
 
 /* What a step gives, or else what the first step under it that has a figure does. */
-static double output_rows(const sb_plan_node *node) {
-    while (node->child_count && isnan(sb_plan_rows(node)))
-        node = &node->children[0];
-    return sb_plan_rows(node);
+static double output_rows(const sb_judging *judging, const sb_plan_step *step) {
+    while (step->node->child_count && isnan(sb_plan_rows(step->node)))
+        step = &step->children[0];
+    double rows = sb_plan_rows(step->node) * step->node->processes;
+    bool keeps_all = step->node->full_scan && !sb_tokens_have(&judging->statement, "where group");
+    return isnan(rows) && keeps_all ? step->rows_read : rows;
 }
 
-static double input_rows(const sb_plan_node *node) {
-    return output_rows(node->child_count ? &node->children[0] : node);
+/* Some engines list a step after its input, and not above it. */
+static double input_rows(const sb_judging *judging, const sb_plan_step *step, size_t inputs) {
+    const sb_plan_step *above =
+        step->node->child_count < inputs && step->parent ? step->parent : step;
+    return output_rows(judging, above->node->child_count ? &above->children[0] : above);
 }
 
 static void check_sort(sb_judging *judging, const sb_plan_step *step) {
     const sb_plan_node *node = step->node;
-    double rows = input_rows(node) * node->processes;
+    double rows = input_rows(judging, step, 1);
     if (!node->sorts || (!node->spilled && !(rows >= MANY_ROWS)))
         return;
     report(judging,
@@ -144,7 +151,7 @@ static void check_sort(sb_judging *judging, const sb_plan_step *step) {
 
 static void check_temporary(sb_judging *judging, const sb_plan_step *step) {
     const sb_plan_node *node = step->node;
-    double rows = input_rows(node) * node->processes;
+    double rows = input_rows(judging, step, 1);
     if (!node->temporary || node->table || (step->parent && step->parent->node->temporary) ||
         (!node->spilled && !(rows >= 10 * MANY_ROWS)))
         return;
@@ -158,12 +165,11 @@ static void check_temporary(sb_judging *judging, const sb_plan_step *step) {
 
 static void check_product(sb_judging *judging, const sb_plan_step *step) {
     const sb_plan_node *node = step->node;
-    if (!node->crosses || !node->child_count)
+    if (!node->crosses)
         return;
-    /* MariaDB's join has one input under it, and the other before it. */
-    bool beside = node->child_count < 2 && step->parent;
-    double left = input_rows(beside ? step->parent->node : node);
-    double right = output_rows(&node->children[node->child_count - 1]);
+    double left = input_rows(judging, step, 2);
+    double right =
+        output_rows(judging, node->child_count ? &step->children[node->child_count - 1] : step);
     if (left > 1 && right > 1 && left * right >= SB_PLAN_FEW_ROWS)
         report(judging,
                (sb_plan_issue){
@@ -174,25 +180,25 @@ static void check_product(sb_judging *judging, const sb_plan_step *step) {
 }
 
 /* Fewer rows than planned are no mistake if the steps above did not ask for them all. */
-static bool may_be_cut_short(const sb_plan_step *step) {
+static bool may_be_cut_short(const sb_judging *judging, const sb_plan_step *step) {
     while ((step = step->parent)) {
         sb_str join = sb_str_from(step->node->join_type);
         if (step->node->limits || step->node->repeated || sb_str_is_nocase(join, "semi") ||
             sb_str_is_nocase(join, "anti") || sb_str_starts(sb_str_from(step->node->type), "Merge"))
             return true;
         if (step->node->sorts)
-            break;
+            return false;
     }
-    return false;
+    return sb_tokens_have(&judging->statement, "limit"); /* MariaDB has no step for it */
 }
 
-static bool is_misjudged(const sb_plan_step *step) {
+static bool is_misjudged(const sb_judging *judging, const sb_plan_step *step) {
     const sb_plan_node *node = step->node;
     double planned = node->rows < 1 ? 1 : node->rows, found = fmax(node->actual_rows, 1);
     if (!(node->loops > 0) || isnan(node->actual_rows) || fmax(planned, found) < WRONG_MIN_ROWS)
         return false;
     return found >= WRONG_FACTOR * planned ||
-           (planned >= WRONG_FACTOR * found && !node->sorts && !may_be_cut_short(step));
+           (planned >= WRONG_FACTOR * found && !node->sorts && !may_be_cut_short(judging, step));
 }
 
 /* Only where it begins: the steps above inherit the mistake. Gives whether there is any. */
@@ -201,7 +207,7 @@ static bool check_estimates(sb_judging *judging, const sb_plan_step *step) {
     bool inherited = false;
     for (size_t i = 0; i < node->child_count; i++)
         inherited |= check_estimates(judging, &step->children[i]);
-    if (inherited || !is_misjudged(step))
+    if (inherited || !is_misjudged(judging, step))
         return inherited;
     const sb_plan_step *scan = step->table || !step->parent || !node->index ? step : step->parent;
     report(

@@ -32,5 +32,7 @@ sb_index_advice sb_judge_index(sb_judging *judging, const sb_plan_step *step, sb
 
 /* The rows that one run gives: as measured, or else as estimated. */
 double sb_plan_rows(const sb_plan_node *node);
+/* At the node or under it. */
+bool sb_plan_has_sort(const sb_plan_node *node);
 /* Such as "1,200,000 rows". `noun` is singular, or NULL. */
 const char *sb_plan_count(const sb_judging *judging, double count, const char *noun);

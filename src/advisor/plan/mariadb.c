@@ -47,6 +47,7 @@ static void read_table(sb_planning *planning, sb_json json, sb_plan_node *node) 
     node->temporary = name && name[0] == '<';
     node->alias = node->temporary ? NULL : name;
     node->full_scan = node->alias && sb_str_is(sb_str_from(access), "ALL");
+    node->walks_index = sb_str_is(sb_str_from(access), "index");
     node->index = text(planning, json, "key");
     node->index_condition = lookup_condition(planning, json);
     node->filter = text(planning, json, "attached_condition");

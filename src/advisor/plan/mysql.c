@@ -2,6 +2,7 @@
 #include "mysql.h"
 
 #include "finder.h"
+#include "sqlbridge/base/clock.h"
 
 static bool explain_mariadb(sb_planning *planning, sb_str sql) {
     const char *prefix = planning->plan->executed ? "ANALYZE FORMAT=JSON " : "EXPLAIN FORMAT=JSON ";
@@ -18,8 +19,13 @@ static bool explain_mysql(sb_planning *planning, sb_str sql) {
     const char *prefix =
         planning->plan->executed ? "EXPLAIN ANALYZE FORMAT=TREE " : "EXPLAIN FORMAT=TREE ";
     sb_rows rows;
+    int64_t started_us = sb_clock_us();
     if (!sb_plan_fetch(planning, SB_RUN_GUARDED, prefix, sql, &rows))
         return false;
+    /* The top step's time leaves out subqueries in the select list, and rows read while planning.
+     */
+    if (planning->plan->executed)
+        planning->plan->execution_ms = (double)(sb_clock_us() - started_us) / 1000;
     planning->plan->raw = rows.row_count ? sb_rows_text(&rows, 0, 0) : NULL;
     sb_plan_read_tree(planning, sb_str_from(planning->plan->raw));
     return true;

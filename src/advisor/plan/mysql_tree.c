@@ -41,6 +41,7 @@ static void read_access(sb_planning *planning, sb_str text, sb_plan_node *node) 
         condition = sb_str_skip(condition, strlen("over "));
     node->index_condition = sb_outline_text(planning, pushed.len ? pushed : condition);
     node->full_scan = node->alias && !node->index;
+    node->walks_index = sb_str_find_nocase(sb_str_from(node->type), SB_STR("index scan"));
 }
 
 static void read_step(sb_planning *planning, sb_str text, sb_plan_node *node) {
@@ -107,7 +108,4 @@ void sb_plan_read_tree(sb_planning *planning, sb_str text) {
     if (plan->root.child_count == 1)
         plan->root = plan->root.children[0];
     fold_filters(&plan->root);
-    /* A subquery in the select list stands beside the main step, not under it. */
-    bool beside = isnan(plan->root.actual_ms) && plan->root.child_count;
-    plan->execution_ms = beside ? plan->root.children[0].actual_ms : plan->root.actual_ms;
 }

@@ -80,6 +80,7 @@ static void read_node(sb_planning *planning, sb_json json, sb_plan_node *node) {
     }
     sb_str type = sb_str_from(node->type);
     node->full_scan = sb_str_is(type, "Seq Scan");
+    node->walks_index = node->table && node->index && !node->index_condition;
     node->sorts = sb_str_ends(type, "Sort");
     node->limits = sb_str_is(type, "Limit");
     node->nested_loop = sb_str_is(type, "Nested Loop");

@@ -57,7 +57,8 @@ static const char *summarise(const sb_judging *judging) {
     sb_buf out = {0};
     write_outcome(judging, &out);
     for (size_t i = 0; i < SB_MIN(review->issue_count, SUMMARY_ISSUES); i++)
-        sb_buf_printf(&out, " %s", review->issues[i].message);
+        if (i == 0 || review->issues[i].severity > SB_SEVERITY_INFO)
+            sb_buf_printf(&out, " %s", review->issues[i].message);
     for (size_t i = 0; i < SB_MIN(review->index_count, SUMMARY_ISSUES); i++)
         sb_buf_printf(&out, " %s", review->indexes[i].reason);
     if (!review->issue_count)

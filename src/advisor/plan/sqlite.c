@@ -22,8 +22,9 @@ static void read_access(sb_planning *planning, sb_str text, sb_plan_node *node) 
     if (automatic)
         node->detail = "builds an index of its own each time that the statement runs";
     node->temporary = automatic;
-    node->full_scan = node->alias && !is_virtual && !node->index &&
-                      (automatic || strcmp(node->type, "SCAN") == 0);
+    bool reads_all = node->alias && !is_virtual && (automatic || strcmp(node->type, "SCAN") == 0);
+    node->full_scan = reads_all && !node->index;
+    node->walks_index = reads_all && node->index;
 }
 
 static void read_step(sb_planning *planning, sb_str text, sb_plan_node *node) {
@@ -36,6 +37,12 @@ static void read_step(sb_planning *planning, sb_str text, sb_plan_node *node) {
     node->repeated = sb_str_is(verb, "CORRELATED");
     if (reads)
         read_access(planning, rest, node);
+}
+
+/* For a statement with no condition at all. */
+static void mark_products(sb_plan_node *loop) {
+    for (size_t i = 1; i < loop->child_count; i++)
+        loop->children[i].crosses = loop->children[i].full_scan && loop->children[0].full_scan;
 }
 
 static bool explain(sb_planning *planning, const sb_tokens *statement) {
@@ -57,6 +64,8 @@ static bool explain(sb_planning *planning, const sb_tokens *statement) {
         sb_buf_printf(&raw, "%*s%s\n", 2 * (int)parent, "", line);
     }
     plan->root.nested_loop = true;
+    if (!sb_tokens_have(statement, "where on using natural"))
+        mark_products(&plan->root);
     plan->raw = sb_arena_dup(planning->arena, sb_buf_str(&raw));
     sb_buf_fini(&raw);
     return !plan->executed || sb_plan_time_whole(planning, sql);

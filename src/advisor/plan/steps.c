@@ -13,6 +13,13 @@ double sb_plan_rows(const sb_plan_node *node) {
     return isnan(node->actual_rows) ? node->rows : node->actual_rows;
 }
 
+bool sb_plan_has_sort(const sb_plan_node *node) {
+    for (size_t i = 0; i < node->child_count; i++)
+        if (sb_plan_has_sort(&node->children[i]))
+            return true;
+    return node->sort_key || node->sorts;
+}
+
 /* PostgreSQL names a partition, and gives it its parent's alias with a number after it. */
 static const sb_table *table_of(const sb_judging *judging, const sb_plan_node *node) {
     if (!node->table || !judging->schema)
@@ -36,7 +43,7 @@ static double rows_read_by(const sb_plan_step *step) {
     if (!isnan(node->actual_rows) && !isnan(node->loops))
         return (node->actual_rows + fmax(node->rows_removed, 0)) *
                (node->full_scan ? node->processes : 1);
-    if (!node->full_scan)
+    if (!node->full_scan && !node->walks_index)
         return node->rows;
     if (!step->table || step->table->row_estimate < 0)
         return node->filter ? NAN : node->rows;
@@ -48,7 +55,7 @@ static double rows_read_by(const sb_plan_step *step) {
 /* How many times a step makes the later steps of its loop run. */
 static double fan_out(const sb_plan_step *step) {
     double rows = sb_plan_rows(step->node);
-    if (isnan(rows) && step->node->full_scan && !step->node->temporary)
+    if (isnan(rows) && !step->node->temporary)
         rows = step->rows_read;
     return isnan(rows) ? 1 : rows;
 }
@@ -122,6 +129,15 @@ static void share_out(sb_plan_step *step, double share, bool stops_early) {
                   stops_early || limited);
 }
 
+/* Not every engine shows what a LIMIT saves, but with nothing to search or sum it is plain. */
+static bool takes_first_rows(const sb_tokens *statement) {
+    for (size_t at = 0; at < statement->count; at++)
+        if (sb_token_is_symbol(statement->items[at], '('))
+            return false;
+    return sb_tokens_have(statement, "limit") &&
+           !sb_tokens_have(statement, "where join group distinct offset union");
+}
+
 void sb_judge_steps(sb_judging *judging) {
     static const char *const names[] = {"time", "estimated cost", "rows read"};
     const sb_plan_node *root = &judging->plan->root;
@@ -130,6 +146,6 @@ void sb_judge_steps(sb_judging *judging) {
     step->node = root;
     build(judging, step, 1);
     weigh(step, by);
-    share_out(step, 1, false);
+    share_out(step, 1, takes_first_rows(&judging->statement) && !sb_plan_has_sort(root));
     judging->review.measure = names[by];
 }

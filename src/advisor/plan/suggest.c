@@ -75,16 +75,9 @@ static bool joins_few(const drafting *job) {
     return rows * join->node->processes <= MAX_KEPT_SHARE * job->step->rows_read;
 }
 
-static bool has_sort(const sb_plan_step *step) {
-    for (size_t i = 0; i < step->node->child_count; i++)
-        if (has_sort(&step->children[i]))
-            return true;
-    return step->node->sorts;
-}
-
 static bool could_skip_sort(const drafting *job) {
     return job->judging->aliases.count == 1 && job->stated.counts[SB_USE_ORDER] &&
-           has_sort(job->judging->review.root);
+           (job->step->node->walks_index || sb_plan_has_sort(&job->judging->plan->root));
 }
 
 static bool has_limit(const sb_tokens *statement) {
@@ -109,7 +102,7 @@ static const char *choose_columns(drafting *job) {
                         : "give the first rows in order";
     if (filtered || ranged)
         return "find the matching rows directly";
-    if (node->full_scan && joins_few(job) && take(job, &job->stated, SB_USE_JOIN, 1))
+    if (!node->index_condition && joins_few(job) && take(job, &job->stated, SB_USE_JOIN, 1))
         return "find the few rows that the join needs";
     return NULL;
 }

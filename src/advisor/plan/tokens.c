@@ -46,6 +46,13 @@ bool sb_token_among(sb_token token, const char *words) {
     return false;
 }
 
+bool sb_tokens_have(const sb_tokens *tokens, const char *words) {
+    for (size_t at = 0; at < tokens->count; at++)
+        if (sb_token_among(tokens->items[at], words))
+            return true;
+    return false;
+}
+
 size_t sb_tokens_closing(const sb_tokens *tokens, size_t open) {
     size_t depth = 0;
     for (size_t at = open; at < tokens->count; at++) {

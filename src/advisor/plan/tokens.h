@@ -21,6 +21,8 @@ sb_token sb_tokens_at(const sb_tokens *tokens, size_t at);
 bool sb_token_among(sb_token token, const char *words);
 /* The first of `words` outside parentheses from `from` on, or else the count. */
 size_t sb_tokens_find(const sb_tokens *tokens, size_t from, const char *words);
+/* Whether one of `words` stands anywhere in it. */
+bool sb_tokens_have(const sb_tokens *tokens, const char *words);
 /* The parenthesis that closes the one at `open`, or else the count. */
 size_t sb_tokens_closing(const sb_tokens *tokens, size_t open);
 /* The text from one token up to, and without, another. */
