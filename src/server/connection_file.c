@@ -11,6 +11,7 @@
 #include <stdlib.h>
 
 #define MAX_NAME_CHARACTERS 128
+#define ENGINES "postgres, mysql, sqlite or duckdb"
 
 enum {
     ID,
@@ -249,8 +250,10 @@ static bool read_database(reader *in, const sb_field *fields, sb_db_config *conf
         !read_tls(document, fields[SSL], &config->tls))
         return false;
     if (!*config->engine)
-        return sb_field_fail(document, fields[TYPE],
-                             "`type` is needed: postgres, mysql, sqlite or duckdb.");
+        return sb_field_fail(document, fields[TYPE], "`type` is needed: " ENGINES ".");
+    if (sb_dialect_named(sb_str_from(config->engine)) == SB_DIALECT_UNKNOWN)
+        sb_log("%s, line %zu: calls will fail, as this `type` is not " ENGINES ".", document->path,
+               fields[TYPE].line);
     if (url && *url)
         apply_url(in, fields[URL], url, config, entry);
     if (names_a_file(config->engine))
@@ -314,8 +317,12 @@ static bool read_root(reader *in, sb_field root) {
         !read_defaults(in, fields[DEFAULTS]))
         return false;
     sb_field list = fields[CONNECTIONS];
-    if (!list.node || sb_field_count(list) > SB_CONNECTION_FILE_MAX_ENTRIES)
-        return sb_field_fail(document, list, "`connections` must be a list, of at most %d.",
+    if (!list.node)
+        return sb_field_fail(document, list,
+                             "there is no list of `connections`. For none, write "
+                             "`connections: []`.");
+    if (sb_field_count(list) > SB_CONNECTION_FILE_MAX_ENTRIES)
+        return sb_field_fail(document, list, "there are more than %d connections.",
                              SB_CONNECTION_FILE_MAX_ENTRIES);
     for (size_t i = 0; i < sb_field_count(list); i++)
         if (!read_entry(in, sb_field_item(document, list, i)))

@@ -1,7 +1,7 @@
 /* Reads libyaml's tree. */
 #include "document.h"
 
-#include "sqlbridge/base/buf.h"
+#include "sqlbridge/json/write.h"
 
 /* libyaml's time grows with the square of the nesting. */
 #define MAX_DEPTH 32
@@ -86,7 +86,7 @@ static sb_field field_of(const char *key, yaml_node_t *node, size_t line) {
     return (sb_field){key, null ? NULL : node, line + 1};
 }
 
-bool sb_document_load(sb_document *document, sb_str text, sb_field *root) {
+static bool load_yaml(sb_document *document, sb_str text, sb_field *root) {
     if (!check_outline(document, text))
         return false;
     yaml_parser_t parser;
@@ -95,6 +95,37 @@ bool sb_document_load(sb_document *document, sb_str text, sb_field *root) {
     yaml_parser_delete(&parser);
     if (ok)
         *root = field_of(NULL, yaml_document_get_root_node(&document->yaml), 0);
+    return ok;
+}
+
+/* JSON is YAML, except where it spells a character as two surrogates, \ud83d\ude00. */
+static void json_to_yaml(sb_str json, sb_buf *yaml) {
+    sb_buf scratch = {0};
+    for (const char *quote; (quote = sb_str_find(json, SB_STR("\"")));) {
+        sb_json string = {quote, json.ptr + json.len};
+        sb_str span = sb_json_span(string);
+        sb_buf_add(yaml, (sb_str){json.ptr, (size_t)(quote - json.ptr)});
+        if (sb_str_find_nocase(span, SB_STR("\\ud"))) {
+            sb_buf_putc(yaml, '"');
+            sb_json_escape(yaml, sb_json_view(string, &scratch));
+            sb_buf_putc(yaml, '"');
+        } else {
+            sb_buf_add(yaml, span);
+        }
+        json = sb_str_skip(json, (size_t)(quote - json.ptr) + span.len);
+    }
+    sb_buf_add(yaml, json);
+    sb_buf_fini(&scratch);
+}
+
+bool sb_document_load(sb_document *document, sb_str text, sb_field *root) {
+    sb_json json;
+    if (!sb_json_parse(text, &json, document->error))
+        return load_yaml(document, text, root);
+    sb_buf yaml = {0};
+    json_to_yaml(text, &yaml);
+    bool ok = load_yaml(document, sb_buf_str(&yaml), root);
+    sb_buf_fini(&yaml);
     return ok;
 }
 

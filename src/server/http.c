@@ -51,6 +51,7 @@ typedef struct sb_http_client {
     sb_buf target;
     sb_buf body;
     size_t received;
+    size_t reply_size;
     bool discarding;
     int64_t looked_ms;
     bool left;
@@ -62,6 +63,7 @@ struct sb_http {
     uv_mutex_t lock; /* for `clients` */
     LIST_HEAD(, sb_http_client) clients;
     atomic_int requests;
+    atomic_size_t backlog;
     atomic_bool draining;
     atomic_bool abandoning;
 };
@@ -79,6 +81,10 @@ bool sb_http_abandoned(const sb_http_request *request) {
         peer->looked_ms = now;
     }
     return peer->left || peer->http->abandoning;
+}
+
+size_t sb_http_backlog(const sb_http_request *request) {
+    return request->client->http->backlog;
 }
 
 void sb_http_add_header(sb_http_response *response, const char *name, const char *format, ...) {
@@ -120,6 +126,17 @@ static client *client_new(sb_http *http, struct MHD_Connection *connection) {
     return peer;
 }
 
+static void end_request(client *peer) {
+    if (peer->state == IDLE)
+        return;
+    peer->state = IDLE;
+    sb_buf_fini(&peer->body);
+    wait_for_client(peer, 0);
+    peer->http->backlog -= peer->reply_size;
+    peer->reply_size = 0;
+    peer->http->requests--;
+}
+
 /* The library closes a socket only after this has seen it go, so the sweep never hits a new one. */
 static void on_connection(void *context, struct MHD_Connection *connection, void **slot,
                           enum MHD_ConnectionNotificationCode event) {
@@ -135,10 +152,8 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
     *slot = started ? peer : NULL;
     if (started)
         return;
-    if (peer->state != IDLE)
-        http->requests--;
+    end_request(peer);
     sb_buf_fini(&peer->target);
-    sb_buf_fini(&peer->body);
     free(peer);
 }
 
@@ -160,19 +175,15 @@ static void *on_request_line(void *context, const char *target, struct MHD_Conne
 static void on_request_done(void *context, struct MHD_Connection *connection, void **slot,
                             enum MHD_RequestTerminationCode why) {
     (void)connection;
+    (void)context;
     (void)why;
-    sb_http *http = context;
-    client *peer = *slot;
-    if (!peer || peer->state == IDLE)
-        return;
-    peer->state = IDLE;
-    sb_buf_fini(&peer->body);
-    wait_for_client(peer, 0);
-    http->requests--;
+    if (*slot)
+        end_request(*slot);
 }
 
 static enum MHD_Result send_response(client *peer, sb_http_response *response) {
-    size_t size = response->body.len;
+    size_t size = peer->reply_size = response->body.len;
+    peer->http->backlog += size;
     struct MHD_Response *reply =
         MHD_create_response_from_buffer(size, sb_buf_take(&response->body), MHD_RESPMEM_MUST_FREE);
     if (size)

@@ -19,9 +19,10 @@ typedef struct {
 
 /* The first header of that name, in any case, or NULL. */
 const char *sb_http_header(const sb_http_request *request, const char *name);
-/* Whether the client has left or the server is cutting work short. Cheap enough to call in a loop.
- */
+/* Whether the client has left or the server is cutting work short. Cheap enough for a loop. */
 bool sb_http_abandoned(const sb_http_request *request);
+/* The size of all the replies that other clients have yet to take. */
+size_t sb_http_backlog(const sb_http_request *request);
 
 typedef struct {
     int status;               /* 200 unless changed */

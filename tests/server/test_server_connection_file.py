@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import shutil
 import signal
 from pathlib import Path
@@ -103,6 +104,18 @@ def test_a_fault_is_named_with_its_line_and_no_password(home, old, new, line, sa
     assert f"line {line}:" in message
     assert says in message
     assert "hunter2" not in message
+
+
+def test_json_with_tabs_and_escapes(home):
+    name = 'Café "1" \U0001f6d2 \\ud83d'
+    [shop] = load(home, json.dumps({"connections": [entry("shop", "shop.db", name=name)]}, indent="\t"))
+    assert shop["connectionName"] == name
+
+
+def test_an_engine_that_we_lack_spoils_no_other_connection(server, shop_file):
+    running = server([entry("shop", shop_file), entry("cache", "redis://127.0.0.1:1/0")])
+    assert "this `type` is not postgres" in running.log
+    assert [running.query(id, "SELECT 1").status for id in ("shop", "cache")] == [200, 501]
 
 
 def test_a_bad_file_stops_the_start(shared, tmp_path):

@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import json
+import os
 import shutil
+import signal
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any
 
 import pytest
 from support.programs import wait_for
 from support.server import LocalServer, entry
+from support.shim import Shim
 
 
 @pytest.fixture(scope="module")
@@ -77,6 +82,30 @@ def test_a_files_entries_write_only_with_the_flag_and_a_write_login(local_server
 def test_it_audits_if_asked(local_server, home, shop_file):
     local_server(shop_file, audit=home / "audit").query("shop", "SELECT 1")
     assert [json.loads(line)["actor"] for line in (home / "audit").read_text().splitlines()] == ["local", "local"]
+
+
+def test_shims_share_a_state_folder_from_its_first_use_and_through_a_kill(shim):
+    clients = [shim("--demo", "--tools", "all") for _ in range(6)]
+    saved: list[str] = []
+
+    def save(client: Shim) -> None:
+        for number in range(8):
+            note = f"note {client.process.pid}-{number}."
+            result = client.call("save_brain_note", tableName="orders", noteText=note)
+            assert client is clients[0] or not result.get("isError"), result
+            if not result.get("isError"):
+                saved.append(note)
+
+    with ThreadPoolExecutor(len(clients)) as pool:
+        work = [pool.submit(save, client) for client in clients]
+        victim = clients[0].process.pid
+        wait_for(lambda: any(f" {victim}-" in note for note in saved), "its first note")
+        os.kill(int(Path(f"/proc/{victim}/task/{victim}/children").read_text()), signal.SIGKILL)
+    for each in work:
+        each.result()
+    listed = shim("--demo", "--tools", "all").text("list_brain_notes")
+    assert len(saved) > 40
+    assert [note for note in saved if listed.count(note) != 1] == []
 
 
 def test_the_demo_works_without_a_home(local_server):

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import contextlib
 import http.client
-import os
 import select
 import shutil
 import socket
 import ssl
 import subprocess
-from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
+from support.certificates import Authority
 from support.deps import missing
+from support.gateways import nginx
 from support.postgres import Database
 from support.programs import ROOT, SERVER, environment, free_port, is_listening, wait_for
 from support.server import Rest, Server, entry
@@ -41,14 +41,9 @@ def is_healthy(server: Server) -> bool:
         return False
 
 
-@pytest.fixture(scope="module")
-def certificate(tmp_path_factory: pytest.TempPathFactory) -> Path:
-    """A folder with cert.pem and key.pem for 127.0.0.1."""
-    folder = tmp_path_factory.mktemp("certificate")
-    command = """openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=tests
-                 -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out cert.pem"""
-    subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
-    return folder
+@pytest.fixture
+def authority(tmp_path: Path) -> Authority:
+    return Authority(tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -180,6 +175,18 @@ def test_slow_clients_are_cut_off_and_slow_statements_are_not(server, postgres):
     assert running.receive(slow_call).ok["result"]["rows"] == [[7]]
 
 
+def test_unread_replies_are_bounded(shared):
+    megabytes = "WITH RECURSIVE n (i) AS (VALUES (1) UNION ALL SELECT i FROM n) SELECT hex(zeroblob(500000)) FROM n"
+    large = {"query": megabytes, "limit": 90, "maxBytes": 1 << 30}
+    with contextlib.ExitStack() as held:
+        for _ in range(3):
+            call = held.enter_context(contextlib.closing(shared.send("POST", "/connections/shop/query", large)))
+            assert held.enter_context(call.getresponse()).status == 200
+        assert "no room" in shared.query("shop", megabytes, limit=2).json["message"]
+        assert shared.query("shop", megabytes, limit=1).status == 200
+    wait_for(lambda: shared.query("shop", megabytes, limit=2).status == 200, "room for a large reply")
+
+
 def test_connections_are_bounded(server):
     running = server([], "--max-clients", 3)
     with contextlib.ExitStack() as held:
@@ -226,10 +233,11 @@ def expect_a_closed_request_to_stop(client: Rest, database: Database) -> None:
     wait_for(lambda: not database.running("pg_sleep"), "the statement to stop")
 
 
-def test_tls(server, postgres, certificate):
+def test_tls(server, postgres, authority):
     database = postgres.new_database()
-    keys = ("--tls-cert", certificate / "cert.pem", "--tls-key", certificate / "key.pem")
-    running = server([entry("db", database.url())], *keys, tls=ssl.create_default_context(cafile=keys[1]))
+    pair = authority.issue("server", "IP:127.0.0.1")
+    keys = ("--tls-cert", pair.cert, "--tls-key", pair.key)
+    running = server([entry("db", database.url())], *keys, tls=ssl.create_default_context(cafile=authority.cert))
     assert running.query("db", "SELECT length(repeat('x', 9))").ok["result"]["rows"] == [[9]]
     expect_a_closed_request_to_stop(running, database)
     running.tls = None
@@ -241,36 +249,25 @@ class Proxy(Rest):
 
     base_path = "/sql"
 
-    def __init__(self, server: Server, certificate: Path) -> None:
+    def __init__(self, server: Server, authority: Authority) -> None:
         self.admin = server.admin
         self.port = free_port()
-        self.tls = ssl.create_default_context(cafile=certificate / "cert.pem")
+        self.tls = ssl.create_default_context(cafile=authority.cert)
+        pair = authority.issue("proxy", "IP:127.0.0.1")
         site = (EXAMPLES / "nginx.conf").read_text().replace("127.0.0.1:8080", f"127.0.0.1:{server.port}")
-        site = site.replace("listen 443", f"listen 127.0.0.1:{self.port}").replace("/etc/sqlbridge", str(certificate))
-        scratch = " ".join(f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
-        self.config = server.folder / "nginx.conf"
-        self.config.write_text(
-            f"daemon off; master_process off; pid pid; events {{}} http {{ access_log off; {scratch}\n{site}}}"
-        )
-
-    @contextlib.contextmanager
-    def running(self) -> Iterator[Proxy]:
-        nginx = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin") or missing("nginx")
-        with subprocess.Popen([nginx, "-e", "stderr", "-p", self.config.parent, "-c", self.config]) as process:
-            try:
-                wait_for(lambda: is_listening(self.port), "nginx")
-                yield self
-            finally:
-                process.terminate()
+        site = site.replace("listen 443", f"listen 127.0.0.1:{self.port}")
+        site = site.replace("/etc/sqlbridge/cert.pem", str(pair.cert)).replace("/etc/sqlbridge/key.pem", str(pair.key))
+        self.process = nginx(server.folder, self.port, site)
 
     def connect(self) -> http.client.HTTPConnection:
         return http.client.HTTPSConnection("127.0.0.1", self.port, timeout=60, context=self.tls)
 
 
-def test_a_base_path_behind_the_example_nginx(server, postgres, certificate):
+def test_a_base_path_behind_the_example_nginx(server, postgres, authority):
     database = postgres.new_database()
     running = server([entry("db", database.url(), name="a/b")], "--url", "https://sql.example.com/sql/api/mcp")
-    with Proxy(running, certificate).running() as proxy:
+    proxy = Proxy(running, authority)
+    with proxy.process:
         assert proxy.query("a%2Fb", "SELECT 7").ok["result"]["rows"] == [[7]]
         assert running.audit()[-1]["forwarded_for"] == "127.0.0.1"
         assert proxy.get("/connections", token=None).status == 401

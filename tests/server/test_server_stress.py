@@ -15,20 +15,21 @@ import random
 import threading
 import time
 from collections import Counter
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from support.endpoint import LEGACY, Endpoint
 from support.postgres import Postgres
 from support.programs import wait_for
 from support.server import Reply, Server, entry
+from support.shim import text_of
+from support.sqlite import ENDLESS_QUERY
 
 CLIENTS = 200
 SECONDS = float(os.environ.get("SQLBRIDGE_STRESS_SECONDS", "2"))
-ENDLESS = {
-    "pg": "SELECT pg_sleep(600)",
-    "file": "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n",
-}
-EXPECTED = {"answered", "cancelled", "left", "revoked", "restart", "edit"}
+ENDLESS = {"pg": "SELECT pg_sleep(600)", "file": ENDLESS_QUERY}
+EXPECTED = {"answered", "tool answered", "schema", "cancelled", "left", "revoked", "restart", "edit"}
 
 
 class Storm:
@@ -39,6 +40,7 @@ class Storm:
         self.tokens = [self.mint() for _ in range(8)]
         self.revoked: set[str] = set()
         self.seen: list[str] = []
+        self.ready = threading.Barrier(CLIENTS)
         self.over = threading.Event()
 
     def mint(self) -> str:
@@ -78,10 +80,17 @@ class Client:
         self.dice = random.Random(number)
         self.marks = (f"mark-{number}-{count}" for count in itertools.count())
         self.http = storm.server.connect()
+        # Every window counts its request ids from 1.
+        self.window = Endpoint(storm.server, LEGACY).initialize()
 
-    def send(self, path: str, body: object) -> None:
-        headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
+    def send(self, path: str, body: object, more: Mapping[str, str | None] | None = None) -> None:
+        headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json", **(more or {})}
         self.http.request("POST", f"/api{path}", json.dumps(body), headers)
+
+    def start_tool(self, sql: str) -> object:
+        call = self.window.tool_call("run_read_query", connection_id=self.database, sql=sql, timeout_ms=30000)
+        self.send("/mcp", call, self.window.headers(call))
+        return call["id"]
 
     def start(self, sql: str) -> None:
         self.send(f"/connections/{self.database}/query", {"query": sql, "executionId": self.mark, "timeoutSeconds": 50})
@@ -107,6 +116,35 @@ class Client:
         assert reply.json["result"]["rows"] == [[self.mark]]
         return "answered"
 
+    def call_tool(self) -> str:
+        request_id = self.start_tool(f"SELECT '{self.mark}' AS mark")
+        reply = self.receive()
+        if reply.status != 200:
+            return self.excuse(reply)
+        assert reply.json["id"] == request_id
+        result = reply.json["result"]
+        if result.get("isError"):
+            removed = "Connection not found" in text_of(result)
+            assert removed or 'Connection "pg":' in text_of(result), result
+            return "removed" if removed else "database down"
+        assert result["structuredContent"]["rows"] == [{"mark": self.mark}]
+        return "tool answered"
+
+    def cancel_tool(self) -> str:
+        notice = self.window.message("notifications/cancelled", {"requestId": self.start_tool(ENDLESS[self.database])})
+        self.window.token = self.token
+        assert self.window.post(notice).status in (202, 401)
+        self.http.close()
+        return "left"
+
+    def read_schema(self) -> str:
+        self.send(f"/training/context/{self.database}", {"question": "How many items?"})
+        reply = self.receive()
+        if reply.status != 200:
+            return self.excuse(reply)
+        assert reply.json["ragTableNames"] == [{"pg": "pg_items", "file": "items"}[self.database]]
+        return "schema"
+
     def cancel(self) -> str:
         self.start(ENDLESS[self.database])
         time.sleep(self.dice.random() / 20)
@@ -124,12 +162,14 @@ class Client:
         return "left"
 
     def run(self) -> None:
+        moves = [self.query, self.call_tool] * 3 + [self.read_schema, self.cancel, self.cancel_tool, self.leave]
+        self.storm.ready.wait(60)
         with contextlib.closing(self.http):
             while not self.storm.over.wait(self.dice.random() / 5):
                 self.token = self.dice.choice(self.storm.tokens)
                 self.database = self.dice.choice(["pg", "pg", "pg", "file"])
                 self.mark = next(self.marks)
-                self.storm.seen.append(self.dice.choice([self.query] * 4 + [self.cancel, self.leave])())
+                self.storm.seen.append(self.dice.choice(moves)())
 
 
 def descriptors(server: Server) -> int:
@@ -138,16 +178,17 @@ def descriptors(server: Server) -> int:
 
 def test_every_request_gets_its_own_answer_and_nothing_is_left(server, shop_file):
     with Postgres() as cluster:
-        database = cluster.new_database()
-        running = server([], "--client-timeout", 600)
+        database = cluster.new_database("CREATE TABLE pg_items (id int)")
+        running = server([], "--mcp", "--client-timeout", 600)
         storm = Storm(running, cluster, database.url(), shop_file)
         at_rest = descriptors(running)
+        clients = [Client(storm, number) for number in range(CLIENTS)]
         running.write_config([entry("pg", database.url()), entry("file", shop_file)])
 
         with ThreadPoolExecutor(CLIENTS + 3) as pool:
             pauses = {"restart_database": 1.5, "edit_file": 0.3, "revoke_token": 0.3}
             work = [pool.submit(storm.disturb, *each) for each in pauses.items()]
-            work += [pool.submit(Client(storm, number).run) for number in range(CLIENTS)]
+            work += [pool.submit(client.run) for client in clients]
             end = time.monotonic() + SECONDS
             try:
                 wait_for(
@@ -167,7 +208,7 @@ def test_every_request_gets_its_own_answer_and_nothing_is_left(server, shop_file
         wait_for(lambda: database.sessions() == 0, "the pools to close")
         wait_for(lambda: descriptors(running) <= at_rest, "the descriptors to close")
 
-    events = [event for event in running.audit() if event["action"] == "execute_sql"]
-    allowed = [e["correlation_id"] for e in events if e["route"] == "rest/decision" and e["outcome"] == "success"]
-    assert sorted(allowed) == sorted(e["correlation_id"] for e in events if e["route"] == "rest/execution")
+    steps = [(event["route"].partition("/")[2], event) for event in running.audit() if "connection" in event]
+    allowed = [event["correlation_id"] for step, event in steps if step == "decision" and event["outcome"] == "success"]
+    assert sorted(allowed) == sorted(event["correlation_id"] for step, event in steps if step == "execution")
     assert len(set(allowed)) == len(allowed)
