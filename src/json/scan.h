@@ -13,17 +13,34 @@ static inline const char *skip_space(const char *at, const char *end) {
     return at;
 }
 
+#define EACH_BYTE UINT64_C(0x0101010101010101)
+
+/* Eight bytes, the first lowest. */
+static inline uint64_t load_word(const char *at) {
+    uint64_t word;
+    memcpy(&word, at, sizeof word);
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+    word = __builtin_bswap64(word);
+#endif
+    return word;
+}
+
+/* False unless the eight bytes at `at` are printable ASCII, in which no sum below carries. Then
+ * `marks` has a 1 in each byte that is a quote or a backslash. */
+static inline bool mark_quotes(const char *at, uint64_t *marks) {
+    const uint64_t ones = EACH_BYTE, word = load_word(at);
+    *marks =
+        ~(((word ^ ones * '"') + ones * 0x7F) & ((word ^ ones * '\\') + ones * 0x7F)) >> 7 & ones;
+    return !((word | ~(word + ones * 0x60)) & ones * 0x80);
+}
+
 /* The first quote, backslash or control character, or with `ascii_only` the first byte past ASCII
  * too; else `end`. It tests eight bytes at a time. A borrow in the subtractions can mark a byte
  * wrongly only above one that is marked rightly, so the lowest mark is exact. */
 static inline const char *find_special(const char *at, const char *end, bool ascii_only) {
-    const uint64_t ones = 0x0101010101010101U;
+    const uint64_t ones = EACH_BYTE;
     for (; end - at >= 8; at += 8) {
-        uint64_t word;
-        memcpy(&word, at, sizeof word);
-#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-        word = __builtin_bswap64(word);
-#endif
+        uint64_t word = load_word(at);
         /* Flipping one bit puts the quote directly after the control characters. */
         uint64_t marks = ((word ^ ones * 2) - ones * 0x21) | ((word ^ ones * '\\') - ones);
         marks = (ascii_only ? marks | word : marks & ~word) & ones * 0x80;

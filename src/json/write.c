@@ -35,17 +35,50 @@ static inline sb_str next_piece(sb_str *text, char room[ESCAPE_BYTES]) {
     return (sb_str){room, ESCAPE_BYTES};
 }
 
+/* After one quote more are likely, as in JSON inside a string, and pieces would be a few bytes
+ * each. So from there these two take whole words, for as long as those are printable ASCII. */
+static void add_words(sb_buf *out, sb_str *text) {
+    const char *at = text->ptr;
+    const char *end = at + SB_MIN(text->len, (out->capacity - out->len) / 2);
+    char *to = out->data + out->len;
+    for (uint64_t marks; end - at >= 8 && mark_quotes(at, &marks); at += 8) {
+        for (int i = 0; i < 8; i++) {
+            *to = '\\';
+            to += marks >> (8 * i) & 1;
+            *to++ = at[i];
+        }
+    }
+    out->len = (size_t)(to - out->data);
+    *text = (sb_str){at, text->len - (size_t)(at - text->ptr)};
+}
+
+static size_t measure_words(sb_str *text) {
+    size_t size = 0;
+    for (uint64_t marks; text->len >= 8 && mark_quotes(text->ptr, &marks);
+         text->ptr += 8, text->len -= 8)
+        size += 8 + (size_t)(marks * EACH_BYTE >> 56);
+    return size;
+}
+
 void sb_json_escape(sb_buf *out, sb_str text) {
     char room[ESCAPE_BYTES];
-    while (text.len && !out->overflowed)
+    while (text.len && !out->overflowed) {
+        bool quote = *text.ptr == '"';
         sb_buf_add(out, next_piece(&text, room));
+        if (quote && !out->overflowed)
+            add_words(out, &text);
+    }
 }
 
 size_t sb_json_escaped_size(sb_str text) {
     char room[ESCAPE_BYTES];
     size_t size = 0;
-    while (text.len)
+    while (text.len) {
+        bool quote = *text.ptr == '"';
         size += next_piece(&text, room).len;
+        if (quote)
+            size += measure_words(&text);
+    }
     return size;
 }
 
