@@ -49,24 +49,39 @@ static sb_link *open_link(const sb_pool *pool, const sb_job *job, sb_error *erro
 
 typedef struct {
     sb_pool *pool;
-    bool refused; /* the database would not take one more connection */
+    size_t failures; /* the pool's, when the request came */
+    bool refused;    /* the database would not take one more connection */
 } request;
 
+/* The first link is opened alone: a database that limits the login may refuse all of a crowd. */
 static bool can_serve(void *context) {
     const request *wanted = context;
     const sb_pool *pool = wanted->pool;
     if (pool->idle_count > 0)
         return true;
-    return wanted->refused ? pool->lent == 0 : pool->lent + pool->opening < pool->size;
+    if (pool->lent == 0)
+        return pool->opening == 0 || pool->failures != wanted->failures;
+    return !wanted->refused && pool->lent + pool->opening < pool->size;
 }
 
-/* With the lock held, which it drops while it connects. */
-static sb_link *grow(sb_pool *pool, const sb_job *job, sb_error *error) {
+/* With the lock held, which it drops while it connects. Those who waited for the first link share
+ * its failure, so that they do not each wait out a silent host in turn. */
+static sb_link *grow(const request *wanted, const sb_job *job, sb_error *error) {
+    sb_pool *pool = wanted->pool;
+    bool first = pool->lent == 0;
+    if (first && pool->failures != wanted->failures) {
+        *error = pool->failure;
+        return NULL;
+    }
     pool->opening++;
     sb_turns_unlock(&pool->turns);
     sb_link *link = open_link(pool, job, error);
     sb_turns_lock(&pool->turns);
     pool->opening--;
+    if (!link && first && error->code == SB_ERR_UNAVAILABLE && sb_job_remaining_ms(job) > 0) {
+        pool->failure = *error;
+        pool->failures++;
+    }
     return link;
 }
 
@@ -76,18 +91,19 @@ static bool worth_waiting(const sb_pool *pool, const sb_error *error) {
 }
 
 static sb_link *take_any(sb_pool *pool, bool *was_idle, const sb_job *job, sb_error *error) {
-    request wanted = {pool};
     sb_link *link = NULL;
     sb_turns_lock(&pool->turns);
+    request wanted = {pool, pool->failures};
     while (!link) {
         if (!sb_turns_wait(&pool->turns, can_serve, &wanted, job, error)) {
             if (error->code == SB_ERR_TIMEOUT)
-                sb_error_set_hint(error, "Nothing ran: every connection was busy (%zu in use).",
-                                  pool->lent + pool->opening);
+                sb_error_set_hint(error,
+                                  "Nothing ran: %zu connections were busy and %zu still opening.",
+                                  pool->lent, pool->opening);
             break;
         }
         *was_idle = pool->idle_count > 0;
-        link = *was_idle ? pool->idle[--pool->idle_count].link : grow(pool, job, error);
+        link = *was_idle ? pool->idle[--pool->idle_count].link : grow(&wanted, job, error);
         if (link)
             pool->lent++;
         else if (worth_waiting(pool, error))

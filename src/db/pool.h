@@ -20,6 +20,8 @@ typedef struct {
     size_t lent;
     sb_idle_link *idle; /* the latest last */
     size_t idle_count;
+    size_t failures;  /* to open a first link */
+    sb_error failure; /* the last of them */
 } sb_pool;
 
 void sb_pool_init(sb_pool *pool, const sb_driver *driver, sb_target target);

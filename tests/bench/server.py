@@ -11,7 +11,6 @@ import os
 import re
 import statistics
 import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,6 +18,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from support.deps import npm_install
+from support.isolation import keep_to_loopback
 from support.postgres import PASSWORD, Database, Postgres
 from support.programs import environment, free_port, is_listening, wait_for
 from support.server import Server, entry
@@ -86,7 +86,7 @@ def sqlbridge(folder: Path, database: Database) -> Iterator[Contender]:
 
 
 @contextmanager
-def toolbox(program: str, home: Path, database: Database) -> Iterator[Contender]:
+def toolbox(program: Path, home: Path, database: Database) -> Iterator[Contender]:
     port = free_port()
     login = {"HOST": "127.0.0.1", "PORT": database.server.port, "DATABASE": database.name, "USER": "reader"}
     env = {f"POSTGRES_{name}": str(value) for name, value in {**login, "PASSWORD": PASSWORD}.items()}
@@ -113,14 +113,11 @@ def compare(ours: Contender, peer: Contender) -> None:
 
 
 def main() -> None:
-    if len(sys.argv) == 1:
-        [program] = npm_install("toolbox", "@toolbox-sdk/server@1.12.0").glob("@toolbox-sdk/server-*/bin/toolbox")
-        as_user = ["--map-current-user", "--keep-caps"] if os.geteuid() else []
-        enter = ["unshare", "--net", *as_user, "sh", "-c", 'PATH=$PATH:/usr/sbin ip link set lo up && exec "$@"', "sh"]
-        os.execvp("unshare", [*enter, sys.executable, __file__, str(program)])
+    [program] = npm_install("toolbox", "@toolbox-sdk/server@1.12.0").glob("@toolbox-sdk/server-*/bin/toolbox")
+    keep_to_loopback()
     with tempfile.TemporaryDirectory() as folder, Postgres("shared_preload_libraries = ''") as postgres:
         database = postgres.new_database(ORDERS)
-        with sqlbridge(Path(folder, "ours"), database) as ours, toolbox(sys.argv[1], Path(folder), database) as peer:
+        with sqlbridge(Path(folder, "ours"), database) as ours, toolbox(program, Path(folder), database) as peer:
             compare(ours, peer)
 
 

@@ -1,6 +1,8 @@
 """Databases that come and go, passwords, TLS and PgBouncer."""
 
+import select
 import shutil
+import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import quote
@@ -86,6 +88,18 @@ def test_a_login_with_a_connection_limit_is_served_by_what_it_has(server, postgr
     served = server([login("pg", postgres, "narrow", password=PASSWORD)])
     with ThreadPoolExecutor(8) as threads:
         assert list(threads.map(lambda _: rows(served, "pg", "SELECT 1 FROM pg_sleep(0.02)"), range(8))) == [[[1]]] * 8
+
+
+def test_calls_that_wait_for_the_first_connection_share_its_failure(server):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        served = server([entry("pg", f"postgres://reader@127.0.0.1:{silent.getsockname()[1]}/shop")])
+        calls = [served.send("POST", "/connections/pg/query", {"query": "SELECT 1"}) for _ in range(2)]
+        attempt, _ = silent.accept()
+        wait_for(lambda: len(served.audit()) == 2, "both calls to pass the gate")
+        assert served.query("pg", "SELECT 1", timeoutMs=200).json["errorCode"] == "QUERY_TIMEOUT"
+        attempt.close()
+        assert [served.receive(call).status for call in calls] == [503, 503]
+        assert not select.select([silent], [], [], 0)[0]
 
 
 def test_field_case_17_punctuation_in_a_password(server, local_server, postgres):

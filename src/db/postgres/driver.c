@@ -1,6 +1,5 @@
 /* PostgreSQL's entry in the driver table. */
 #include "postgres.h"
-#include "socket.h"
 
 #include <stdlib.h>
 
@@ -19,10 +18,6 @@ static sb_link *open_link(const sb_target *target, const sb_job *job, sb_error *
         return &link->link;
     close_link(&link->link);
     return NULL;
-}
-
-static bool usable(sb_link *link) {
-    return sb_socket_quiet(PQsocket(((sb_pg_link *)link)->conn));
 }
 
 static const sb_requirement requirements[] = {
@@ -59,7 +54,6 @@ const sb_driver sb_postgres_driver = {
     .idle_ms = 5 * 60 * 1000,
     .open = open_link,
     .close = close_link,
-    .usable = usable,
     .run = sb_pg_run,
     .reset = sb_pg_reset,
     .schema_version_sql = sb_pg_schema_version_sql,

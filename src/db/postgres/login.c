@@ -31,8 +31,7 @@ static void refuse(login_sink *login, const sb_value *row, const char *why, sb_s
                  "  CREATE ROLE sqlbridge LOGIN PASSWORD 'choose one';\n"
                  "  GRANT CONNECT ON DATABASE %.*s TO sqlbridge;\n"
                  "  GRANT USAGE ON SCHEMA public TO sqlbridge;\n"
-                 "  GRANT SELECT ON ALL TABLES IN SCHEMA public TO sqlbridge;\n"
-                 "  GRANT pg_read_all_stats TO sqlbridge;",
+                 "  GRANT SELECT ON ALL TABLES IN SCHEMA public TO sqlbridge;",
                  SB_STR_ARG(row[USER].text), why, SB_STR_ARG(what), SB_STR_ARG(row[DATABASE].text));
 }
 

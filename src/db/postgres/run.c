@@ -60,8 +60,8 @@ static bool run_guarded(sb_pg_link *link, const char *sql, int64_t row_limit, sb
     sb_pg_pipeline pipeline = {.sink = sink, .row_limit = row_limit};
     add_step(&pipeline, SB_OWN_SQL "BEGIN READ ONLY");
     add_step(&pipeline, timeout);
-    /* Always: a reload can turn it off, and we would hear only after the next statement. */
-    add_step(&pipeline, SB_OWN_SQL "SET LOCAL " PLAIN_STRINGS);
+    if (!reports(link, "standard_conforming_strings", "on"))
+        add_step(&pipeline, SB_OWN_SQL "SET LOCAL " PLAIN_STRINGS);
     if (!reports(link, "DateStyle", "ISO"))
         add_step(&pipeline, SB_OWN_SQL "SET LOCAL DateStyle = ISO");
     if (link->rounds_floats)
