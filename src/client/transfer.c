@@ -14,9 +14,6 @@
 #define MAX_HEAD_BYTES (256 * SB_KIB)
 #define MAX_LABEL_BYTES 120
 
-static const char *const method_names[] = {
-    [SB_GET] = "GET", [SB_POST] = "POST", [SB_PUT] = "PUT", [SB_DELETE] = "DELETE"};
-
 static size_t on_header(char *bytes, size_t size, size_t count, void *context) {
     (void)size;
     sb_transfer *transfer = context;
@@ -180,7 +177,7 @@ static void set_request(sb_transfer *transfer, const sb_request *request) {
     } else {
         curl_easy_setopt(easy, CURLOPT_HTTPGET, 1L);
     }
-    curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, method_names[request->method]);
+    curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, sb_method_name(request->method));
     /* A kept connection may be closing, which would leave a write's outcome unknown. */
     curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, (long)!request->repeatable);
     curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, (long)!request->repeatable);

@@ -120,21 +120,23 @@ static digest binding_of(const sb_server_options *options) {
     return binding;
 }
 
-sb_auth *sb_auth_new(const sb_server_options *options, sb_error *error) {
+sb_auth *sb_auth_new(const sb_server_options *options) {
     sb_auth *auth = SB_NEW(sb_auth);
     uv_mutex_init(&auth->lock);
     auth->store = sb_store_new(options->data_dir);
     auth->binding = binding_of(options);
+    return auth;
+}
+
+bool sb_auth_bind(sb_auth *auth, sb_error *error) {
     int64_t revoked = 0;
-    if (!sb_bearers_bind(auth->store, auth->binding.hex, &revoked, error)) {
-        sb_auth_free(auth);
-        return NULL;
-    }
+    if (!sb_bearers_bind(auth->store, auth->binding.hex, &revoked, error))
+        return false;
     if (revoked)
         sb_log("The URL, token label or secret has changed, so all tokens are revoked (%" PRId64
                ").",
                revoked);
-    return auth;
+    return true;
 }
 
 void sb_auth_free(sb_auth *auth) {

@@ -25,9 +25,11 @@ const char *sb_role_name(bool admin);
 /* The checker of a running server. Any thread may use it. */
 typedef struct sb_auth sb_auth;
 
-/* Binds tokens to the server's URL, label and secret, revoking them all if one has changed. */
-sb_auth *sb_auth_new(const sb_server_options *options, sb_error *error);
+sb_auth *sb_auth_new(const sb_server_options *options);
 void sb_auth_free(sb_auth *auth);
+
+/* Binds tokens to the server's URL, label and secret, revoking them all if one has changed. */
+SB_MUST_CHECK bool sb_auth_bind(sb_auth *auth, sb_error *error);
 
 /* Reads an Authorization header, or NULL. The store is asked every time, so a revocation by any
  * process holds at once. SB_ERR_NOT_FOUND for a bad token of whatever kind. */

@@ -294,9 +294,16 @@ sb_http *sb_http_start(const sb_http_options *options, sb_error *error) {
     sb_http *http = SB_NEW(sb_http);
     http->options = *options;
     uv_mutex_init(&http->lock);
+    uv_mutex_lock(&http->lock); /* early clients wait in on_connection */
     http->daemon = start_daemon(http);
-    if (http->daemon)
+    bool committed = http->daemon && options->commit(options->context, error);
+    uv_mutex_unlock(&http->lock);
+    if (committed)
         return http;
+    if (http->daemon) {
+        sb_http_stop(http);
+        return NULL;
+    }
     sb_error_set(error, SB_ERR_INVALID, "Cannot serve %s. --verbose shows why.",
                  options->tls_cert
                      ? "HTTPS: --tls-cert and --tls-key must be a matching pair in PEM, with no "

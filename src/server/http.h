@@ -44,6 +44,8 @@ typedef struct {
     int64_t client_timeout_ms; /* to idle, or to send a request; 0 for no limit */
     const char *tls_cert;      /* PEM text; both or neither */
     const char *tls_key;
+    /* Called when nothing else can stop the start, and before any request. False stops it. */
+    bool (*commit)(void *context, sb_error *error);
     /* Asked before a large body is read. If false, the handler gets the request without it. */
     bool (*wants_body)(void *context, const sb_http_request *request);
     void (*handle)(void *context, const sb_http_request *request, sb_http_response *response);

@@ -7,6 +7,7 @@
 #include "url.h"
 
 #include "sqlbridge/base/encoding.h"
+#include "sqlbridge/base/log.h"
 #include "sqlbridge/base/utf8.h"
 
 /* While this much waits for slow clients, only small replies may join it. */
@@ -50,12 +51,6 @@ static const int statuses[] = {
     [SB_ERR_IO] = 500,
     [SB_ERR_INTERNAL] = 500,
 };
-
-const char *sb_method_name(sb_method method) {
-    static const char *const names[] = {
-        [SB_GET] = "GET", [SB_POST] = "POST", [SB_PUT] = "PUT", [SB_DELETE] = "DELETE"};
-    return names[method];
-}
 
 const sb_route *sb_router_route(size_t index) {
     for (size_t i = 0; i < SB_COUNT(groups); i++)
@@ -148,6 +143,13 @@ static bool check_size(const sb_visit *visit, const sb_buf *reply, sb_error *err
 static bool handle(sb_exchange *exchange, const sb_route *route, sb_error *error) {
     if (route->handle(exchange, error))
         return true;
+    /* A fault of the server's own files is for its operator, and so are their paths. */
+    if (error->code == SB_ERR_IO && !exchange->server->options->local) {
+        sb_log("%s: %s", route->action, error->message);
+        return SB_FAIL(error, SB_ERR_IO,
+                       "The server cannot use its own files. Ask its operator to look at the "
+                       "server's log.");
+    }
     if (error->code == SB_ERR_UNAVAILABLE && exchange->connection) {
         sb_error cause = *error;
         sb_error_set(error, cause.code, "Connection \"%s\": %s", exchange->connection->id,

@@ -14,4 +14,3 @@ int sb_router_carry(sb_visit *visit, const sb_request *request, sb_buf *reply);
 
 /* Every route in turn, then NULL. */
 const sb_route *sb_router_route(size_t index);
-const char *sb_method_name(sb_method method);

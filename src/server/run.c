@@ -119,6 +119,12 @@ static void allow_descriptors(rlim_t wanted) {
     }
 }
 
+/* It comes last, so that a start that fails revokes nothing. */
+static bool bind_tokens(void *context, sb_error *error) {
+    sb_server *server = context;
+    return !server->auth || sb_auth_bind(server->auth, error);
+}
+
 static bool wants_body(void *server, const sb_http_request *request) {
     return sb_gate_knows(server, request);
 }
@@ -141,6 +147,7 @@ static sb_http *start_http(sb_server *server, int listener, sb_error *error) {
             .client_timeout_ms = options->client_timeout_s * 1000,
             .tls_cert = options->tls_cert_file ? sb_buf_cstr(&cert) : NULL,
             .tls_key = options->tls_key_file ? sb_buf_cstr(&key) : NULL,
+            .commit = bind_tokens,
             .wants_body = wants_body,
             .handle = sb_router_serve,
             .context = server,

@@ -23,10 +23,7 @@ static bool open_parts(sb_server *server, sb_error *error) {
         if (!server->audit)
             return false;
     }
-    if (options->local)
-        return true;
-    server->auth = sb_auth_new(options, error);
-    return server->auth != NULL;
+    return true;
 }
 
 sb_server *sb_server_new(const sb_server_options *options, struct sb_registry *registry,
@@ -36,6 +33,7 @@ sb_server *sb_server_new(const sb_server_options *options, struct sb_registry *r
         .options = options,
         .registry = registry,
         .store = sb_store_new(options->data_dir),
+        .auth = options->local ? NULL : sb_auth_new(options),
         .user_limiter = sb_limiter_new(options->user_rate),
         .denial_limiter = sb_limiter_new(options->denial_rate),
         .cancels = sb_cancels_new(),

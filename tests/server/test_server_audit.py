@@ -156,6 +156,8 @@ def test_a_full_disk_under_the_store_loses_nothing_acknowledged(server):
     limit_files(running, 200_000)
     replies = [running.post("/auth/mcp-tokens", {"name": "n"}) for _ in range(20)]
     assert {reply.status for reply in replies} == {200, 500}
+    assert str(running.data) in running.log
+    assert str(running.data) not in replies[-1].json["message"]
     made = [reply.json for reply in replies if reply.status == 200]
     assert running.get("/auth/me", token=made[-1]["token"]).status == 200
     limit_files(running, resource.RLIM_INFINITY)

@@ -54,7 +54,7 @@ def authority(tmp_path: Path) -> Authority:
         (["--demo", "--lisen", "x"], {}, "--listen"),
         (["--demo", "--url", "https://a:secret@sql.test/api/mcp"], {}, "--url must be"),
         (["--demo", "--tls-cert", "cert.pem"], {}, "--tls-key"),
-        (["--demo", "--tls-cert", "/dev/null", "--tls-key", "/dev/null"], {}, "matching pair"),
+        (["--config", "absent.yaml", "--data", "/dev/null/data"], {}, "/dev/null/data"),
         (["--demo", "--audit", "/dev/null/audit"], {}, "--audit"),
         (["--demo"], {"LIBREDB_MCP_ENABLED": "perhaps"}, "LIBREDB_MCP_ENABLED"),
         (["--demo"], {"RATE_LIMIT_QUERY_MAX": "many"}, "RATE_LIMIT_QUERY_MAX"),
@@ -85,10 +85,12 @@ def test_a_mistyped_command_does_nothing(shared):
     assert shared.get("/auth/me").status == 200
 
 
-def test_a_port_in_use_is_named_and_revokes_nothing(shared):
-    done = shared.command("--demo", "--listen", f"127.0.0.1:{shared.port}", "--token-label", "other")
-    assert (done.returncode, "--listen" in done.stderr) == (1, True)
-    assert shared.get("/auth/me").status == 200
+def test_a_start_that_fails_revokes_nothing(shared):
+    bad_keys = ["--listen", "127.0.0.1:0", "--tls-cert", "/dev/null", "--tls-key", "/dev/null"]
+    for args, says in ((["--listen", f"127.0.0.1:{shared.port}"], "--listen"), (bad_keys, "matching pair")):
+        done = shared.command("--demo", "--token-label", "other", *args)
+        assert (done.returncode, says in done.stderr) == (1, True)
+        assert shared.get("/auth/me").status == 200
 
 
 def test_what_is_not_a_route(shared):

@@ -11,6 +11,12 @@
 
 typedef enum { SB_GET, SB_POST, SB_PUT, SB_DELETE } sb_method;
 
+static inline const char *sb_method_name(sb_method method) {
+    static const char *const names[] = {
+        [SB_GET] = "GET", [SB_POST] = "POST", [SB_PUT] = "PUT", [SB_DELETE] = "DELETE"};
+    return names[method];
+}
+
 typedef struct {
     sb_method method;
     sb_str target;        /* under /api, encoded, with any query: "/connections/shop/schema?x=1" */
