@@ -5,7 +5,7 @@
 #include "sqlbridge/tools/call.h"
 
 #define SB_MAX_TOOLS 64 /* the bits of a toolset */
-#define SB_TOOL_MAX_ARGUMENTS 10
+#define SB_TOOL_MAX_ARGUMENTS 12
 #define SB_MAX_OFFSET 1000000000 /* DeepSQL's limit is 32 bits, and has the offset added */
 
 typedef enum {

@@ -94,6 +94,11 @@ static void make_cancellable(sb_call *call) {
     call->request.cancel_target = sb_buf_str(target);
 }
 
+static void wait_at_most(sb_call *call, int64_t ms) {
+    int64_t set = call->request.timeout_ms;
+    call->request.timeout_ms = set ? SB_MIN(set, ms) : ms;
+}
+
 /* The maxima protect a model's context, which a kept payload does not enter. */
 static int64_t wanted(sb_call *call, const char *name) {
     const sb_arg_value *value = sb_arg_named(call, sb_str_from(name));
@@ -107,8 +112,7 @@ static void limit_time(sb_call *call) {
     else
         ms = SB_MIN(wanted(call, "timeoutSeconds") * 1000, SLOW_TIMEOUT_MS);
     sb_json_put_int(&call->body, "timeoutSeconds", (ms + 999) / 1000);
-    int64_t set = call->request.timeout_ms;
-    call->request.timeout_ms = set ? SB_MIN(set, ms + GRACE_MS) : ms + GRACE_MS;
+    wait_at_most(call, ms + GRACE_MS);
 }
 
 void sb_request_rows(sb_call *call) {
@@ -128,6 +132,8 @@ void sb_request_rows(sb_call *call) {
 }
 
 void sb_request_tables(sb_call *call) {
+    if (sb_tool_is_studio(call->tool))
+        wait_at_most(call, sb_arg_number(call, "timeout_ms"));
     int64_t offset = sb_arg_number(call, "offset");
     if (offset)
         add_number(call, "offset", offset);
@@ -140,10 +146,11 @@ void sb_request_build(sb_call *call) {
     const sb_tool *tool = call->tool;
     const sb_route_template *route = chosen_route(call);
     bool slow = tool->slow || (tool->effect == SB_CHANGES_INDEXES && call->writes);
+    int64_t timeout_ms = call->toolbox->policy.timeout_ms;
     call->stage = SB_AWAITS_REPLY;
     call->request = (sb_request){
         .method = route->method,
-        .timeout_ms = slow ? SLOW_TIMEOUT_MS : call->toolbox->policy.timeout_ms,
+        .timeout_ms = slow && !timeout_ms ? SLOW_TIMEOUT_MS : timeout_ms,
         .repeatable = !call->writes && tool->effect != SB_ADDS_RECORD,
     };
     write_target(call, sb_str_from(route->target));

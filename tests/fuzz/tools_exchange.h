@@ -75,4 +75,4 @@ static inline void call_tools(size_t stride, size_t variety, sb_json arguments, 
     "{\"query\":\"SELECT 1\",\"sql\":\"SELECT 1\",\"queryText\":\"SELECT 1\",\"question\":\"q\","  \
     "\"recommendationId\":\"r\",\"tableName\":\"t\",\"noteText\":\"n\",\"fingerprint\":\"f\","     \
     "\"digestId\":11,\"anomalyId\":\"a\",\"config\":{},\"include_indexes\":true,"                  \
-    "\"include_foreign_keys\":true}"
+    "\"include_foreign_keys\":true,\"include_schema_names\":true}"

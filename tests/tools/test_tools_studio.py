@@ -25,7 +25,7 @@ def checked(client: Shim, tool: str, **arguments: object) -> Json:
     data = result["structuredContent"]
     [definition] = [found for found in client.request("tools/list")["result"]["tools"] if found["name"] == tool]
     jsonschema.validate(data, definition["outputSchema"])
-    assert list(data) == list(definition["outputSchema"]["properties"])
+    assert list(data) == [key for key in definition["outputSchema"]["properties"] if key in data]
     *notice, text = [block["text"] for block in result["content"]]
     assert json.loads(text) == data and notice == ([data["notice"]] if tool != "list_connections" else [])
     assert data.get("byte_size", size_of(result)) == size_of(result) <= CAP
@@ -113,6 +113,7 @@ def test_deepsqls_schema_is_listed_one_schema_at_a_time(client, deepsql):
     [wide] = checked(client, "inspect_schema", table="WIDE", column_offset=100)["tables"]
     assert (wide["columns"][0]["name"], wide["columns_omitted"]) == ("c100", 0)
     assert checked(client, "inspect_schema", schema="sales")["schema"] == "Sales"
+    assert checked(client, "inspect_schema", include_schema_names=True)["schema_names"] == ["public", "Sales"]
     assert checked(client, "inspect_schema", table="wid")["tables"] == []
     assert "not found" in client.error("inspect_schema", schema="nope")
 
@@ -128,6 +129,7 @@ def test_a_real_schema_has_comments_labels_and_keys(real):
     ]
     assert checked(real, "inspect_schema", offset=2)["tables"][0]["kind"] == "view"
     assert checked(real, "inspect_schema", schema="SALES", table="nope")["schema"] == "sales"
+    assert checked(real, "inspect_schema", include_schema_names=True)["schema_names"] == ["public", "sales"]
     assert "Leave schema out" in real.error("inspect_schema", schema="nope")
 
 

@@ -31,7 +31,7 @@ typedef struct {
     bool json;          /* --format json */
     bool own_server;    /* the backend is known to be ours, which takes a connection by any name */
     size_t max_bytes;   /* of a whole MCP result; 0 for the default */
-    int64_t timeout_ms; /* for ordinary requests; 0 for the default */
+    int64_t timeout_ms; /* for any request; 0 for each one's default */
 } sb_tool_policy;
 
 /* The policy, with what has been learnt of the backend's connections and of the caller. */

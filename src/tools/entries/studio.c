@@ -5,6 +5,8 @@
     { "connection_id", SB_ARG_CONNECTION, "From list_connections.", .required = true }
 #define OFFSET_ARG                                                                                 \
     { "offset", SB_ARG_INTEGER, "Where the page starts.", .max = SB_MAX_OFFSET, .fallback = "0" }
+#define TIMEOUT_ARG(usual)                                                                         \
+    { "timeout_ms", SB_ARG_INTEGER, "", .min = 500, .max = 30000, .fallback = (usual) }
 #define SHAPE(...) ((const sb_shape[]){__VA_ARGS__, {0}})
 #define COMMENT                                                                                    \
     {"comment", "string", .optional = true}, {                                                     \
@@ -47,6 +49,8 @@ static const sb_shape schema[] = {
     {"notice", "string"},
     {"connection_id", "string"},
     {"schema", "string"},
+    {"schema_names", "string", .list = true, .optional = true},
+    {"schema_names_omitted", "integer", .optional = true},
     {"total_tables", "integer"},
     {"offset", "integer"},
     {"limit", "integer"},
@@ -97,6 +101,9 @@ const sb_tool sb_studio_tools[] = {
                         OFFSET_ARG, {"include_columns", SB_ARG_BOOL, "", .fallback = "true"},
                         {"include_indexes", SB_ARG_BOOL, "", .fallback = "false"},
                         {"include_foreign_keys", SB_ARG_BOOL, "", .fallback = "false"},
+                        {"include_schema_names", SB_ARG_BOOL, "List the other schemas too.",
+                         .fallback = "false"},
+                        TIMEOUT_ARG("30000"),
                         {"column_offset", SB_ARG_INTEGER, "Columns to pass over, in a wide table.",
                          .max = SB_MAX_OFFSET}),
         .route = {SB_GET, "/connections/{connection_id}/schema"
@@ -113,10 +120,9 @@ const sb_tool sb_studio_tools[] = {
         "Runs one read-only SQL statement and gives a page of its rows. Give it an ORDER BY to "
         "page with offset.",
         .sets = SB_IN_STUDIO | SB_IN_ALL,
-        .args = SB_ARGS(
-            CONNECTION_ARG, {"sql", SB_ARG_SQL, "One statement.", .required = true},
-            {"max_rows", SB_ARG_INTEGER, "", .min = 1, .max = 500, .fallback = "100"}, OFFSET_ARG,
-            {"timeout_ms", SB_ARG_INTEGER, "", .min = 500, .max = 30000, .fallback = "10000"}),
+        .args = SB_ARGS(CONNECTION_ARG, {"sql", SB_ARG_SQL, "One statement.", .required = true},
+                        {"max_rows", SB_ARG_INTEGER, "", .min = 1, .max = 500, .fallback = "100"},
+                        OFFSET_ARG, TIMEOUT_ARG("10000")),
         .route = {SB_POST, "/connections/{connection_id}/query",
                   "query=sql mutationConfirmed=false"},
         .extend = sb_request_rows,

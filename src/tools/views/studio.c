@@ -3,7 +3,14 @@
 
 #include "sqlbridge/json/write.h"
 
-enum { MAX_COLUMNS = 50, MAX_INDEXES = 25, MAX_FOREIGN_KEYS = 25, COMMENT_MAX_BYTES = 2048 };
+enum {
+    MAX_COLUMNS = 50,
+    MAX_INDEXES = 25,
+    MAX_FOREIGN_KEYS = 25,
+    COMMENT_MAX_BYTES = 2048,
+    MAX_SCHEMAS = 100,
+    SCHEMAS_MAX_BYTES = 4096
+};
 
 void sb_studio_begin(sb_call *call, sb_page *page) {
     sb_str named = call->connection_typed;
@@ -160,11 +167,38 @@ static void write_table(sb_page *page, void *entry) {
     sb_json_close_object(&page->body);
 }
 
+/* Our server lists them; from DeepSQL they are gathered from all its tables. */
+static void write_schema_names(sb_page *page, const sb_listing *listing) {
+    bool listed = sb_json_is_set(listing->schema_names);
+    sb_map seen = {0};
+    int64_t omitted = 0;
+    sb_json_open_array(&page->body, "schema_names");
+    size_t start = page->body.len;
+    for (sb_json_iter item =
+             sb_json_iterate(listed ? listing->schema_names : sb_json_get(listing->head, "tables"));
+         sb_json_next(&item);) {
+        sb_json name = listed ? item.value : sb_json_get(item.value, "schema");
+        sb_str span = sb_json_span(name);
+        if (sb_json_type_of(name) != SB_JSON_STRING || sb_map_get(&seen, span))
+            continue;
+        sb_map_put(&seen, span, page);
+        if (seen.count > MAX_SCHEMAS || page->body.len - start + span.len > SCHEMAS_MAX_BYTES)
+            omitted++;
+        else
+            sb_json_put_value(&page->body, NULL, name);
+    }
+    sb_json_close_array(&page->body);
+    sb_json_put_int(&page->body, "schema_names_omitted", omitted);
+    sb_map_fini(&seen);
+}
+
 static void write_schema(sb_call *call, sb_listing *listing, sb_page *page) {
     int64_t limit = sb_arg_number(call, "limit");
     sb_buf *out = &page->body;
     sb_studio_begin(call, page);
     sb_json_put_text(out, "schema", *listing->schema ? listing->schema : "default");
+    if (sb_arg_number(call, "include_schema_names"))
+        write_schema_names(page, listing);
     sb_json_put_int(out, "total_tables", listing->total);
     sb_json_put_int(out, "offset", listing->offset);
     sb_json_put_int(out, "limit", limit);

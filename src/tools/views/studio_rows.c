@@ -128,11 +128,11 @@ static bool is_wide_integer(sb_json type) {
 static void write_columns(sb_page *page, sb_json data, table *rows) {
     sb_arena *arena = &rows->arena;
     sb_map taken = {0};
-    const char **names = NULL;
+    const char **names = SB_ARENA_NEW(arena, const char *, sb_json_count(rows->result.columns));
     for (sb_json_iter item = sb_json_iterate(rows->result.columns); sb_json_next(&item);) {
         const char *name = sb_json_dup(item.value, arena);
         name = name && *name ? name : "(No column name)";
-        *SB_ARENA_PUSH(arena, names, rows->count) = name;
+        names[rows->count++] = name;
         sb_map_put(&taken, sb_str_from(name), SB_ARENA_NEW(arena, size_t, 1));
     }
     rows->columns = SB_ARENA_NEW(arena, column, rows->count);
