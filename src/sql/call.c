@@ -35,17 +35,21 @@ static bool arguments_only_read(const sb_walk *walk) {
     return sb_token_is_symbol(separator, ')');
 }
 
+static bool may_be(const sb_walk *walk, sb_dialect dialect) {
+    return walk->any_dialect || walk->lexer.dialect == dialect;
+}
+
 /* PostgreSQL reads (x).f and t.f as f(x) and f(t). After a table's name it is far more likely a
  * column, unless the name is one that only the system would use. */
 static bool is_field_call(const sb_walk *walk, sb_str name) {
-    return walk->lexer.dialect == SB_DIALECT_POSTGRES && sb_token_is_symbol(walk->previous, '.') &&
+    return may_be(walk, SB_DIALECT_POSTGRES) && sb_token_is_symbol(walk->previous, '.') &&
            (walk->before.kind == SB_TOKEN_SYMBOL || walk->before.kind == SB_TOKEN_PARAMETER ||
             sb_listed(name, SB_WORDS("pg_*", "lo_*", "dblink*", "ts_stat")));
 }
 
 /* SQLite's pragma functions need no parentheses, and a string may name a table. */
 static bool is_pragma_table(const sb_walk *walk, sb_str name) {
-    return walk->lexer.dialect == SB_DIALECT_SQLITE && sb_str_starts_nocase(name, "pragma_") &&
+    return may_be(walk, SB_DIALECT_SQLITE) && sb_str_starts_nocase(name, "pragma_") &&
            (walk->token.kind != SB_TOKEN_STRING || sb_token_is_symbol(walk->previous, '.') ||
             sb_token_in(walk->previous, SB_WORDS("from", "join", "in")));
 }
@@ -54,12 +58,13 @@ static void check_name(sb_walk *walk, sb_str name) {
     bool called = sb_token_is_symbol(walk->next, '(') && !sb_walk_follows(walk, "as");
     if (!called && !is_field_call(walk, name) && !is_pragma_table(walk, name))
         return;
-    sb_function_effect effect = sb_function_effect_of(name, walk->lexer.dialect);
+    sb_function_effect effect =
+        sb_function_effect_of(name, walk->any_dialect ? SB_DIALECT_UNKNOWN : walk->lexer.dialect);
     if (effect == SB_FUNCTION_RUNS_SQL) {
         /* DuckDB's x.f() passes x as the first argument. */
         bool chained =
             walk->lexer.dialect == SB_DIALECT_DUCKDB && sb_token_is_symbol(walk->previous, '.');
-        if (!called || chained || !arguments_only_read(walk))
+        if (!called || chained || walk->any_dialect || !arguments_only_read(walk))
             sb_walk_write(walk, "a call of %s() with SQL that is not a literal read");
     } else if (effect == SB_FUNCTION_WRITES ||
                (effect == SB_FUNCTION_WRITES_WITH_ARGUMENT &&
@@ -71,7 +76,7 @@ static void check_name(sb_walk *walk, sb_str name) {
 void sb_walk_check_call(sb_walk *walk) {
     if (walk->token.kind == SB_TOKEN_WORD) {
         check_name(walk, walk->token.text);
-    } else if (walk->token.kind == SB_TOKEN_NAME || walk->lexer.dialect == SB_DIALECT_SQLITE ||
+    } else if (walk->token.kind == SB_TOKEN_NAME || may_be(walk, SB_DIALECT_SQLITE) ||
                sb_token_is_symbol(walk->next, '(')) {
         sb_buf name = {0};
         sb_token_name(walk->token, &name);

@@ -37,6 +37,34 @@ static sb_sql_verdict judge_as(sb_str sql, sb_dialect dialect) {
     return verdict;
 }
 
+/* Whether it has no comment, escape, parameter or number form on which the dialects differ. */
+static bool lexes_alike(sb_str sql) {
+    bool in_number = false;
+    char last = ' ';
+    for (size_t i = 0; i < sql.len; last = sql.ptr[i++]) {
+        char c = sql.ptr[i];
+        bool letter = sb_is_alpha(c) || c == '_';
+        if (letter ? in_number : !sb_is_digit(c) && !strchr(" ,.()'\n=*<>\"+-/%;!|\r\t", c))
+            return false;
+        if ((last == '-' && c == '-') || (last == '/' && c == '*'))
+            return false;
+        bool after_word = sb_is_alpha(last) || last == '_' || sb_is_digit(last);
+        in_number = sb_is_digit(c) ? in_number || !after_word : in_number && c == '.';
+    }
+    return true;
+}
+
+/* T-SQL's rules for clauses are the strictest, so most reads need one walk instead of five. */
+static bool reads_in_every_dialect(sb_str sql, sb_sql_verdict *verdict) {
+    if (!lexes_alike(sql))
+        return false;
+    sb_walk walk = sb_walk_start(sql, SB_DIALECT_MSSQL, NULL);
+    walk.any_dialect = true;
+    sb_walk_text(&walk);
+    *verdict = walk.verdict;
+    return verdict->class == SB_SQL_READ;
+}
+
 sb_sql_verdict sb_sql_judge(sb_str sql, sb_dialect dialect) {
     if (!sql.len)
         return refusal(SB_SQL_INVALID, "no statement");
@@ -48,7 +76,10 @@ sb_sql_verdict sb_sql_judge(sb_str sql, sb_dialect dialect) {
     if (dialect != SB_DIALECT_UNKNOWN)
         return judge_as(sql, dialect);
 
-    sb_sql_verdict verdict = judge_as(sql, 0);
+    sb_sql_verdict verdict;
+    if (reads_in_every_dialect(sql, &verdict))
+        return verdict;
+    verdict = judge_as(sql, 0);
     for (dialect = 1; dialect < SB_DIALECT_UNKNOWN; dialect++) {
         sb_sql_verdict other = judge_as(sql, dialect);
         bool agree = other.class == verdict.class && other.plain_dml == verdict.plain_dml;

@@ -153,8 +153,9 @@ bool sb_listed(sb_str word, const char *const *list) {
 }
 
 static int meaning_of(sb_str word, sb_dialect dialect, const rule *rules) {
+    unsigned wanted = dialect == SB_DIALECT_UNKNOWN ? ALL : 1U << dialect;
     for (; rules->words; rules++)
-        if (rules->dialects >> dialect & 1 && sb_listed(word, rules->words))
+        if (rules->dialects & wanted && sb_listed(word, rules->words))
             return rules->meaning;
     return 0;
 }

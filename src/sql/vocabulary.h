@@ -25,6 +25,7 @@ typedef enum {
     SB_FUNCTION_RUNS_SQL, /* given as text */
 } sb_function_effect;
 
+/* With SB_DIALECT_UNKNOWN, its effect in whichever dialect has it. */
 sb_function_effect sb_function_effect_of(sb_str name, sb_dialect dialect);
 
 bool sb_pragma_reads(sb_str name, bool with_value, sb_dialect dialect);

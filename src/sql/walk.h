@@ -12,6 +12,7 @@ typedef struct {
     sb_lexer lexer;
     sb_token before, previous, token, next;
     bool is_label, was_label; /* the token, or the previous one, is a name whatever it spells */
+    bool any_dialect;         /* every dialect's functions count */
     size_t depth;
     unsigned nesting; /* of SQL inside a string inside SQL */
     size_t effects;

@@ -31,7 +31,9 @@ for target in "${targets[@]}"; do
   corpus=$folder/corpus/$target
   mkdir -p "$corpus"
   seed "$target" "$corpus"
-  "$folder/tests/fuzz/fuzz_$target" -max_total_time="$seconds" -max_len=4096 -timeout=10 \
+  dictionary=$ROOT/tests/fuzz/$target.dict
+  [ -f "$dictionary" ] || dictionary=
+  "$folder/tests/fuzz/fuzz_$target" -max_total_time="$seconds" -max_len=4096 -timeout=10 ${dictionary:+"-dict=$dictionary"} \
     -artifact_prefix="$corpus-" "$corpus" 2>"$corpus.log" || {
     tail -n 60 "$corpus.log"
     exit 1

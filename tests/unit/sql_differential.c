@@ -58,6 +58,9 @@ static void allows_the_reads_and_nothing_else(void **state) {
         parser_verdict expected = ask_postgres(sb_buf_str(&sql));
         sb_sql_verdict verdict = sb_sql_judge(sb_buf_str(&sql), SB_DIALECT_POSTGRES);
         seen[expected]++;
+        if (verdict.class != SB_SQL_READ &&
+            sb_sql_judge(sb_buf_str(&sql), SB_DIALECT_UNKNOWN).class == SB_SQL_READ)
+            fail_msg("allowed without its dialect: %s", sb_buf_cstr(&sql));
         if (expected == PARSER_WRITES && verdict.class == SB_SQL_READ)
             fail_msg("allowed: %s", sb_buf_cstr(&sql));
         if (expected == PARSER_READS && verdict.class != SB_SQL_READ) {
