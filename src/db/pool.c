@@ -24,9 +24,12 @@ static bool read_password(const char *path, sb_arena *arena, const char **passwo
                           sb_error *error) {
     sb_buf text = {.limit = PASSWORD_FILE_MAX_BYTES};
     bool ok = sb_file_read(path, &text, error);
-    if (ok)
-        *password = sb_arena_dup(arena, sb_str_trim(sb_buf_str(&text)));
-    else
+    sb_str line = sb_str_trim(sb_buf_str(&text));
+    *password = sb_arena_dup(arena, line);
+    if (ok && (line.len == 0 || strcspn(*password, "\n") < line.len))
+        ok = SB_FAIL(error, SB_ERR_INVALID,
+                     "%s must hold the password alone, as one line of UTF-8.", path);
+    if (!ok)
         sb_error_set(error, SB_ERR_UNAVAILABLE, "Cannot use the passwordFile: %s", error->message);
     sb_buf_fini(&text);
     return ok;

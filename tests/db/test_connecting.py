@@ -9,9 +9,9 @@ from urllib.parse import quote
 
 import pytest
 from support.certificates import Authority
-from support.deps import missing
+from support.gateways import listening
 from support.postgres import PASSWORD, Postgres, postgres_program
-from support.programs import free_port, is_listening, wait_for
+from support.programs import free_port, wait_for
 from support.server import entry
 
 AWKWARD = "p@ss/w#rd%41:?x"
@@ -125,6 +125,9 @@ def test_a_password_file_is_read_at_each_connect(server, postgres, tmp_path):
     file = tmp_path / "password"
     served = server([login("pg", postgres, "rotating", passwordFile=str(file))])
     assert "passwordFile" in served.query("pg", "SELECT 1").json["message"]
+    for unusable in [b"\n", "first".encode("utf-16"), b"user\nfirst\n"]:
+        file.write_bytes(unusable)
+        assert "one line of UTF-8" in served.query("pg", "SELECT 1").json["message"]
     for password, saved in [("first", b"first\n"), ("sec ond", b"\xef\xbb\xbfsec ond\r\n")]:
         postgres.sql(f"ALTER ROLE rotating PASSWORD '{password}'")
         drop_connections(postgres, "rotating")
@@ -171,7 +174,6 @@ def test_tls_settings_in_a_url(probe, secure, authority):
 @pytest.fixture
 def pgbouncer(postgres):
     """The port of a PgBouncer in transaction mode, with one server connection for each database and login."""
-    program = shutil.which("pgbouncer") or shutil.which("/usr/sbin/pgbouncer") or missing("pgbouncer")
     port, users, settings = free_port(), postgres.folder / "users.txt", postgres.folder / "pgbouncer.ini"
     users.write_text(f'"writer" "{PASSWORD}"\n')
     settings.write_text(
@@ -179,12 +181,8 @@ def pgbouncer(postgres):
         f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
         f"auth_type = md5\nauth_file = {users}\npool_mode = transaction\ndefault_pool_size = 1\n"
     )
-    with subprocess.Popen([program, "-q", settings], user=postgres.owner) as process:
-        try:
-            wait_for(lambda: is_listening(port), "PgBouncer")
-            yield port
-        finally:
-            process.terminate()
+    with listening(port, "pgbouncer", "-q", *(["-u", postgres.owner] if postgres.owner else []), settings):
+        yield port
 
 
 def test_field_case_14_pgbouncer(local_server, probe, postgres, pgbouncer, shop_script):
