@@ -186,6 +186,9 @@ static meaning interpret(sb_call *call, int status, sb_json body) {
     } else if (sb_json_is(error_code, "QUERY_TIMEOUT")) {
         found.code = SB_ERR_TIMEOUT;
         found.advice = "Narrow the query, or raise its time limit.";
+    } else if (sb_json_is(error_code, "QUERY_CANCELLED")) {
+        found.code = SB_ERR_CANCELLED;
+        found.advice = "";
     } else if (sql && own_words && (found.status == 400 || found.status == 500)) {
         found.code = SB_ERR_SQL;
         found.advice = "Correct the SQL and try again.";

@@ -1,9 +1,8 @@
 """Answers made from our own server's replies, on a real database."""
 
 import pytest
-from tools_reading import lines_of, notes_of, pages, rows_of
-
 from support.shim import text_of
+from tools_reading import lines_of, notes_of, pages, rows_of
 
 SCRIPT = """
 CREATE TYPE state AS ENUM ('paid', 'on hold');

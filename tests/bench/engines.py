@@ -1,0 +1,201 @@
+"""Times MariaDB, MySQL and DuckDB through the shim and /api/mcp, beside DBHub, which lacks DuckDB.
+
+Name engines as arguments to choose among those three, postgres and sqlite. Both sides are read-only and stop at
+1,000 rows, and every timed answer is checked. Of the schema, DBHub is asked for 500 tables; our page has over 600.
+"""
+
+from __future__ import annotations
+
+import http.client
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from support.deps import CONDA, npm_install
+from support.duckdb import DuckDbFile
+from support.endpoint import LEGACY
+from support.engines import FILE_ENGINES, EngineDatabase, numbers_script
+from support.isolation import keep_to_loopback
+from support.mysql import MySql
+from support.postgres import Postgres
+from support.programs import SHIM, environment, free_port, is_listening, wait_for
+from support.server import Server
+from support.shim import Json, Shim
+from support.sqlite import SqliteFile
+
+SECONDS_EACH = 0.7
+TABLE_COUNT = 2000
+ROOMY = ("--max-bytes", "4000000")  # so that we cut nothing that DBHub returns
+LAST_EMAIL = b"user1000@example.com"
+
+
+@dataclass(frozen=True)
+class Work:
+    name: str
+    sql: str | None  # None for the schema
+    expected: bytes
+    once: bool = False
+
+
+WORKS = [
+    Work("one row", "SELECT * FROM orders WHERE id = 1000", LAST_EMAIL),
+    Work("1,000 rows", "SELECT * FROM orders", LAST_EMAIL),
+    Work("10,000,000 rows, unbounded", "SELECT * FROM events", b"click"),
+    Work("2,000 tables, first time", None, b"column_of_t0490", once=True),
+    Work("2,000 tables, again", None, b"column_of_t0490"),
+]
+
+
+def script(engine: str) -> str:
+    quick = {"mariadb": "ENGINE=MyISAM", "mysql": "ENGINE=MyISAM"}.get(engine, "")
+    email = "CONCAT('user', n, '@example.com')" if quick else "'user' || n || '@example.com'"
+    tables = "".join(
+        f"CREATE TABLE t{n:04} (id INTEGER PRIMARY KEY, column_of_t{n:04} VARCHAR(40), total DECIMAL(10,2), day DATE);"
+        for n in range(TABLE_COUNT - 3)
+    )
+    return f"""{numbers_script()}
+        CREATE TABLE orders (id INTEGER PRIMARY KEY, email VARCHAR(60), status VARCHAR(10), total DECIMAL(10,2),
+                             ratio DOUBLE PRECISION, day DATE, quantity BIGINT, note VARCHAR(40));
+        INSERT INTO orders SELECT n, {email}, 'shipped', n * 1.25, n / 8.0, '2026-03-01', n * 7, NULL FROM numbers;
+        CREATE TABLE events (id INTEGER, kind CHAR(5)) {quick};
+        INSERT INTO events SELECT a.n * 1000 + b.n, 'click' FROM numbers a, numbers b, numbers c WHERE c.n <= 10;
+        BEGIN; {tables} COMMIT;"""
+
+
+@contextmanager
+def filled(engine: str, folder: Path) -> Iterator[EngineDatabase]:
+    if engine in FILE_ENGINES:
+        file = (SqliteFile if engine == "sqlite" else DuckDbFile)(folder / f"shop.{engine}")
+        (file.script if engine == "sqlite" else file.sql)(script(engine))
+        yield EngineDatabase(engine, file)
+    else:
+        with Postgres() if engine == "postgres" else MySql(engine) as server:
+            yield EngineDatabase(engine, server.new_database(script(engine)))
+
+
+def our_call(work: Work) -> Json:
+    if work.sql:
+        return {"name": "execute_sql", "arguments": {"connectionId": "shop", "query": work.sql, "limit": 1000}}
+    return {"name": "get_schema", "arguments": {"connectionId": "shop"}}
+
+
+def dbhub_call(work: Work) -> Json:
+    if work.sql:
+        return {"name": "execute_sql", "arguments": {"sql": work.sql}}
+    return {"name": "search_objects", "arguments": {"object_type": "table", "detail_level": "full", "limit": 500}}
+
+
+@dataclass(frozen=True)
+class Contender:
+    pid: int
+    call_for: Callable[[Work], Json]
+    exchange: Callable[[bytes], bytes]
+
+    def milliseconds(self, work: Work) -> float:
+        """The median time of a call."""
+        request = json.dumps(
+            {"jsonrpc": "2.0", "id": 9, "method": "tools/call", "params": self.call_for(work)}
+        ).encode()
+        times, deadline = [], time.monotonic() + (0 if work.once else SECONDS_EACH)
+        while not times or time.monotonic() < deadline:
+            started = time.perf_counter()
+            reply = self.exchange(request)
+            times.append(time.perf_counter() - started)
+            assert work.expected in reply and b'"isError":true' not in reply, reply[:500]
+        return statistics.median(times) * 1000
+
+
+def peak_mib(pid: int) -> float:
+    """Of the process and all that it started."""
+    own = int(Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
+    children = [child for task in Path(f"/proc/{pid}/task").glob("*/children") for child in task.read_text().split()]
+    return own + sum(peak_mib(int(child)) for child in children)
+
+
+def over_stdio(stack: ExitStack, argv: list[object], home: Path, call_for: Callable[[Work], Json]) -> Contender:
+    client = stack.enter_context(Shim(argv, environment(home)))
+    stack.callback(client.process.terminate)
+    client.initialize()
+
+    def exchange(request: bytes) -> bytes:
+        client.write(request + b"\n")
+        return client.read_line(timeout=120)
+
+    return Contender(client.process.pid, call_for, exchange)
+
+
+def poster(stack: ExitStack, port: int, path: str, token: str | None = None) -> Callable[[bytes], bytes]:
+    connection = stack.enter_context(closing(http.client.HTTPConnection("127.0.0.1", port)))
+    headers = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
+    headers |= {"MCP-Protocol-Version": LEGACY, **({"Authorization": f"Bearer {token}"} if token else {})}
+
+    def exchange(request: bytes) -> bytes:
+        connection.request("POST", path, request, headers)
+        return connection.getresponse().read()
+
+    return exchange
+
+
+def start_ours(stack: ExitStack, transport: str, database: EngineDatabase, home: Path) -> Contender:
+    if transport == "stdio":
+        return over_stdio(stack, [SHIM, "--db", f"shop={database.url}", *ROOMY], home, our_call)
+    server = stack.enter_context(Server(home, [database.entry("shop")], "--mcp", "--tools", "core", *ROOMY))
+    return Contender(server.process.pid, our_call, poster(stack, server.port, "/api/mcp", server.admin))
+
+
+def dbhub() -> Path:
+    return npm_install("dbhub", "@bytebase/dbhub@2.1") / "@bytebase/dbhub/dist/index.js"
+
+
+def start_dbhub(stack: ExitStack, transport: str, database: EngineDatabase, home: Path) -> Contender:
+    dsn = f"sqlite://{database.url}" if database.is_file else database.url
+    config = home / "dbhub.toml"
+    config.write_text(f"""[[sources]]\nid = "shop"\ndsn = "{dsn}"\n
+        [[tools]]\nname = "execute_sql"\nsource = "shop"\nreadonly = true\nmax_rows = 1000\n
+        [[tools]]\nname = "search_objects"\nsource = "shop"\n""")
+    argv = [CONDA / "bin" / "node", dbhub(), "--config", config, "--transport", transport]
+    if transport == "stdio":
+        return over_stdio(stack, argv, home, dbhub_call)
+    port = free_port()
+    argv += ["--host", "127.0.0.1", "--port", str(port)]
+    process = stack.enter_context(subprocess.Popen(argv, env=environment(home), cwd=home, stderr=subprocess.DEVNULL))
+    stack.callback(process.terminate)
+    wait_for(lambda: is_listening(port), "DBHub", timeout=60)
+    return Contender(process.pid, dbhub_call, poster(stack, port, "/mcp"))
+
+
+def measure(start: Callable[..., Contender], *where: object) -> list[tuple[float, float]]:
+    """For each work, its time and the peak memory so far."""
+    with ExitStack() as stack:
+        contender = start(stack, *where)
+        return [(contender.milliseconds(work), peak_mib(contender.pid)) for work in WORKS]
+
+
+def main() -> None:
+    dbhub()
+    keep_to_loopback()
+    print("| Engine | Through | Call | sqlbridge, ms | DBHub, ms | Ratio | sqlbridge, peak MiB | DBHub, peak MiB |")
+    print("|---|---|---|--:|--:|--:|--:|--:|")
+    for engine in sys.argv[1:] or ["mariadb", "mysql", "duckdb"]:
+        with tempfile.TemporaryDirectory() as folder, filled(engine, Path(folder)) as database:
+            for transport in ("stdio", "http"):
+                where = (transport, database, Path(folder))
+                ours = measure(start_ours, *where)
+                theirs = [None] * len(WORKS) if engine == "duckdb" else measure(start_dbhub, *where)
+                for work, (ms, mib), peer in zip(WORKS, ours, theirs, strict=True):
+                    peer_ms, ratio, peer_mib = (
+                        (f"{peer[0]:.2f}", f"{peer[0] / ms:.1f}x", f"{peer[1]:.0f}") if peer else "---"
+                    )
+                    cells = [engine, transport, work.name, f"{ms:.2f}", peer_ms, ratio, f"{mib:.0f}", peer_mib]
+                    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
