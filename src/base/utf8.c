@@ -95,6 +95,13 @@ static bool disturbs_layout(uint32_t c) {
 
 void sb_utf8_printable(sb_buf *out, sb_str text) {
     while (text.len) {
+        size_t plain = 0;
+        while (plain < text.len && text.ptr[plain] >= ' ' && text.ptr[plain] <= '~')
+            plain++;
+        sb_buf_add(out, (sb_str){text.ptr, plain});
+        text = sb_str_skip(text, plain);
+        if (!text.len)
+            break;
         uint32_t c = SB_UTF8_REPLACEMENT;
         size_t len = sb_utf8_decode(text, &c);
         if (c == '\n' || c == '\r' || c == '\t')

@@ -68,6 +68,9 @@ static bool read_db_file(sb_cli *cli, const char ***databases, size_t *count) {
     size_t before = *count;
     sb_buf file = {.limit = DB_FILE_MAX_BYTES};
     bool ok = sb_file_read(path, &file, &cli->error);
+    for (size_t i = 0; i < file.len; i++)
+        if (file.data[i] == '\r')
+            file.data[i] = '\n';
     for (sb_str rest = sb_buf_str(&file), line; ok && sb_str_split(&rest, '\n', &line);) {
         line = sb_str_trim(line);
         if (line.len && line.ptr[0] != '#')

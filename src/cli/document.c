@@ -17,17 +17,15 @@ static size_t skip_string(sb_str text, size_t at) {
 }
 
 static size_t back_over_spaces(sb_str text, size_t at) {
-    while (at && sb_is_space(text.ptr[at - 1]))
+    while (at && strchr(SPACES, text.ptr[at - 1]))
         at--;
     return at;
 }
 
 static size_t comment_length(sb_str whole, size_t at) {
     sb_str text = sb_str_skip(whole, at);
-    if (sb_str_starts(text, "//")) {
-        const char *end = memchr(text.ptr, '\n', text.len);
-        return end ? (size_t)(end - text.ptr) : text.len;
-    }
+    if (sb_str_starts(text, "//"))
+        return strcspn(text.ptr, "\r\n");
     const char *end =
         sb_str_starts(text, "/*") ? sb_str_find(sb_str_skip(text, 2), SB_STR("*/")) : NULL;
     return end ? (size_t)(end + 2 - text.ptr) : 0;

@@ -147,7 +147,7 @@ bool sb_grid_draw(sb_grid *grid, sb_screen *screen) {
             if (first == 0)
                 draw_rule(grid, screen);
         }
-    } else {
+    } else if (grid->column_count) {
         whole = draw_as_lists(grid, screen);
     }
     free(grid->cells);

@@ -61,7 +61,7 @@ static sb_json by_priority(sb_cli *cli, sb_json items) {
 
 static bool fetch_top(sb_cli *cli, int64_t limit, sb_json *top) {
     sb_json_put_int(sb_session_arguments(cli), "limit", limit);
-    return sb_session_tool_on_connection(cli, "get_index_recommendations", top);
+    return sb_session_list(cli, "get_index_recommendations", NULL, top);
 }
 
 bool sb_run_indexes_top(void *context) {
@@ -118,7 +118,7 @@ bool sb_run_indexes_list(void *context) {
     if (status)
         sb_json_put_text(sb_session_arguments(cli), "status", status);
     sb_json items;
-    if (!sb_session_tool_on_connection(cli, "list_index_recommendations", &items))
+    if (!sb_session_list(cli, "list_index_recommendations", NULL, &items))
         return false;
     if (status)
         items = with_status(cli, items, status);
@@ -140,7 +140,7 @@ bool sb_run_indexes_show(void *context) {
     const char *id = cli->arguments[0];
     sb_json top, all;
     if (!fetch_top(cli, MAX_TOP, &top) ||
-        !sb_session_tool_on_connection(cli, "list_index_recommendations", &all))
+        !sb_session_list(cli, "list_index_recommendations", NULL, &all))
         return false;
     sb_json ranked = with_id(top, id), listed = with_id(all, id);
     if (!ranked.at && !listed.at)
@@ -210,9 +210,7 @@ static void show_outcome(sb_cli *cli, sb_json outcome) {
                                             {"error", "error"},
                                             {0}};
     sb_report_details(cli, outcome, summary, 0);
-    if (sb_json_count(sb_json_get(outcome, "samples")))
-        sb_screen_text(&cli->out, SB_PLAIN, SB_STR("\n"));
-    sb_report_table(cli, sb_json_get(outcome, "samples"), samples, NULL);
+    sb_report_further_table(cli, sb_json_get(outcome, "samples"), samples);
 }
 
 bool sb_run_indexes_apply(void *context) {

@@ -103,6 +103,8 @@ static bool write_table(sb_screen *screen, result *self) {
         for (size_t i = 0; i < grid.column_count; i++)
             add_table_cell(&grid,
                            read_cell(self, sb_json_next(&cells) ? cells.value : (sb_json){0}));
+        if (!sb_json_next(&cells))
+            sb_json_resume(&row, &cells);
     }
     return sb_grid_draw(&grid, screen);
 }
@@ -164,6 +166,6 @@ bool sb_run_query(void *context) {
     if (seconds)
         sb_json_put_int(arguments, "timeoutSeconds", seconds);
     sb_json payload;
-    return sb_session_tool_on_connection(cli, "execute_sql", &payload) &&
+    return sb_session_list(cli, "execute_sql", "result.rows", &payload) &&
            show_result(cli, payload, limit);
 }

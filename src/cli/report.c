@@ -110,7 +110,7 @@ void sb_report_table(sb_cli *cli, sb_json objects, const sb_view_field *fields, 
             sb_grid_add_column(&grid, sb_str_from(field->title), alignment_of(field->form));
         }
     }
-    if (count == 0 && none)
+    if (count == 0)
         sb_screen_line(&cli->out, SB_PLAIN, "%s", none);
     for (sb_json_iter row = sb_json_iterate(objects); sb_json_next(&row);) {
         for (size_t i = 0; i < count; i++) {
@@ -119,6 +119,13 @@ void sb_report_table(sb_cli *cli, sb_json objects, const sb_view_field *fields, 
         }
     }
     sb_grid_draw(&grid, &cli->out);
+}
+
+void sb_report_further_table(sb_cli *cli, sb_json objects, const sb_view_field *fields) {
+    if (!sb_json_at(objects, 0).at)
+        return;
+    sb_screen_text(&cli->out, SB_PLAIN, SB_STR("\n"));
+    sb_report_table(cli, objects, fields, "");
 }
 
 void sb_report_details(sb_cli *cli, sb_json object, const sb_view_field *fields, size_t indent) {
@@ -137,7 +144,7 @@ void sb_report_details(sb_cli *cli, sb_json object, const sb_view_field *fields,
 
 bool sb_report_tool(sb_cli *cli, const char *tool, const sb_view_field *fields, const char *none) {
     sb_json items;
-    if (!sb_session_tool_on_connection(cli, tool, &items))
+    if (!sb_session_list(cli, tool, NULL, &items))
         return false;
     if (!sb_report_json(cli, items))
         sb_report_table(cli, items, fields, none);

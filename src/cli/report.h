@@ -29,6 +29,8 @@ sb_style sb_grade_style(const char *grade);
 
 /* A row for each object, without the columns that none of them has. `none` stands for no rows. */
 void sb_report_table(sb_cli *cli, sb_json objects, const sb_view_field *fields, const char *none);
+/* The same after an empty line, or nothing if there are no rows. */
+void sb_report_further_table(sb_cli *cli, sb_json objects, const sb_view_field *fields);
 /* A line for each field that is set. */
 void sb_report_details(sb_cli *cli, sb_json object, const sb_view_field *fields, size_t indent);
 

@@ -2,6 +2,7 @@
 #include "commands.h"
 #include "report.h"
 #include "session.h"
+#include "sqlbridge/base/map.h"
 #include "sqlbridge/json/write.h"
 #include "sqlbridge/tools/match.h"
 
@@ -25,35 +26,45 @@ static sb_json matching_tables(sb_cli *cli, const sb_table_filter *filter, sb_js
     return sb_report_array(cli, &kept);
 }
 
-/* A relationship leaves out the schema of a table in the default one. */
-static bool is_from(sb_cli *cli, sb_json relationship, sb_json schema, sb_json table,
-                    const char *label) {
-    const char *home = sb_cli_field(cli, table, "schema");
-    const char *usual = sb_report_text(cli, schema, "defaultSchema|databaseName", SB_AS_TEXT);
-    bool bare =
-        !*home || strcmp(home, usual) == 0 ||
-        (strcmp(home, "public") == 0 && !sb_json_is_set(sb_json_get(schema, "defaultSchema")));
-    sb_json from = sb_json_get(relationship, "fromTable");
-    return sb_json_is(from, label) || (bare && sb_json_is(from, sb_cli_field(cli, table, "name")));
+typedef struct {
+    sb_json *items;
+    size_t count;
+} references;
+
+typedef struct {
+    sb_map by_table;         /* of references, under the name that a relationship uses */
+    const char *bare_schema; /* the one that such a name leaves out */
+} reference_index;
+
+static reference_index index_references(sb_cli *cli, sb_json schema) {
+    bool postgres = sb_json_is(sb_json_get(schema, "dbType"), "postgres");
+    reference_index index = {.bare_schema = sb_cli_field(cli, schema, "defaultSchema")};
+    if (!*index.bare_schema)
+        index.bare_schema = postgres ? "public" : sb_cli_field(cli, schema, "databaseName");
+    for (sb_json_iter it = sb_json_iterate(sb_json_get(schema, "relationships"));
+         sb_json_next(&it);) {
+        sb_str table = sb_str_from(sb_cli_field(cli, it.value, "fromTable"));
+        references *own = sb_map_get(&index.by_table, table);
+        if (!own)
+            sb_map_put(&index.by_table, table, own = SB_ARENA_NEW(&cli->arena, references, 1));
+        *SB_ARENA_PUSH(&cli->arena, own->items, own->count) = it.value;
+    }
+    return index;
 }
 
-static void list_references(sb_cli *cli, sb_json relationships, sb_json schema, sb_json table,
-                            const char *label) {
+static void list_references(sb_cli *cli, const references *own) {
     static const sb_view_field fields[] = {{"foreign key", "constraintName|name"},
                                            {"column", "fromColumn"},
                                            {"to table", "toTable"},
                                            {"to column", "toColumn"},
                                            {0}};
-    sb_buf own = {0};
-    for (sb_json_iter it = sb_json_iterate(relationships); sb_json_next(&it);)
-        if (is_from(cli, it.value, schema, table, label))
-            sb_json_put_value(&own, NULL, it.value);
-    if (own.len)
-        sb_screen_text(&cli->out, SB_PLAIN, SB_STR("\n"));
-    sb_report_table(cli, sb_report_array(cli, &own), fields, NULL);
+    sb_buf items = {0};
+    for (size_t i = 0; own && i < own->count; i++)
+        sb_json_put_value(&items, NULL, own->items[i]);
+    sb_report_further_table(cli, sb_report_array(cli, &items), fields);
 }
 
-static void describe_table(sb_cli *cli, sb_json relationships, sb_json schema, sb_json table) {
+static void describe_table(sb_cli *cli, const reference_index *index, sb_json table) {
     static const sb_view_field about[] = {{"Comment", "comment"},
                                           {"Rows", "rowCount", SB_AS_NUMBER},
                                           {"Size", "sizeBytes", SB_AS_BYTES},
@@ -75,12 +86,11 @@ static void describe_table(sb_cli *cli, sb_json relationships, sb_json schema, s
                                         sb_cli_field(cli, table, "name"));
     sb_screen_line(&cli->out, SB_BOLD, "%s (%s)", label, sb_cli_field(cli, table, "type"));
     sb_report_details(cli, table, about, 0);
-    sb_screen_text(&cli->out, SB_PLAIN, SB_STR("\n"));
-    sb_report_table(cli, sb_json_get(table, "columns"), columns, "No columns.");
-    if (sb_json_count(sb_json_get(table, "indexes")))
-        sb_screen_text(&cli->out, SB_PLAIN, SB_STR("\n"));
-    sb_report_table(cli, sb_json_get(table, "indexes"), indexes, NULL);
-    list_references(cli, relationships, schema, table, label);
+    sb_report_further_table(cli, sb_json_get(table, "columns"), columns);
+    sb_report_further_table(cli, sb_json_get(table, "indexes"), indexes);
+    const char *key =
+        strcmp(home, index->bare_schema) == 0 ? sb_cli_field(cli, table, "name") : label;
+    list_references(cli, sb_map_get(&index->by_table, sb_str_from(key)));
 }
 
 bool sb_run_schema(void *context) {
@@ -98,7 +108,7 @@ bool sb_run_schema(void *context) {
     sb_json_put_str(arguments, "schema", filter.schema);
     sb_json_put_str(arguments, "table", filter.table);
     sb_json payload;
-    if (!sb_session_tool_on_connection(cli, "get_schema", &payload))
+    if (!sb_session_list(cli, "get_schema", "schema.tables", &payload))
         return false;
     if (sb_report_json(cli, payload))
         return true;
@@ -109,12 +119,13 @@ bool sb_run_schema(void *context) {
         sb_report_table(cli, tables, overview, "No tables.");
         return true;
     }
-    sb_json relationships = sb_json_get(schema, "relationships");
+    reference_index index = index_references(cli, schema);
     size_t count = 0;
     for (sb_json_iter it = sb_json_iterate(tables); sb_json_next(&it);) {
         sb_screen_text(&cli->out, SB_PLAIN, count++ ? SB_STR("\n") : SB_STR(""));
-        describe_table(cli, relationships, schema, it.value);
+        describe_table(cli, &index, it.value);
     }
+    sb_map_fini(&index.by_table);
     return count || SB_FAIL(&cli->error, SB_ERR_NOT_FOUND,
                             "no table matches '%.*s'. 'sqlbridge schema' lists them.",
                             SB_STR_ARG(filter.table));

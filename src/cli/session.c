@@ -191,6 +191,12 @@ bool sb_session_tool_on_connection(sb_cli *cli, const char *tool, sb_json *paylo
     return sb_session_tool(cli, tool, payload);
 }
 
+bool sb_session_list(sb_cli *cli, const char *tool, const char *path, sb_json *payload) {
+    return sb_session_tool_on_connection(cli, tool, payload) &&
+           (sb_json_type_of(path ? sb_json_path(*payload, path) : *payload) == SB_JSON_ARRAY ||
+            sb_fail_as_reply(cli, 200, *payload));
+}
+
 static void on_reply(void *context, const sb_reply *reply) {
     session *self = context;
     sb_cli *cli = self->cli;

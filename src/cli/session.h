@@ -21,6 +21,11 @@ SB_MUST_CHECK bool sb_session_tool(sb_cli *cli, const char *tool, sb_json *paylo
 /* The same, adding the connection that was chosen. */
 SB_MUST_CHECK bool sb_session_tool_on_connection(sb_cli *cli, const char *tool, sb_json *payload);
 
+/* The same, for a list: the reply itself, or its member at `path`. Any other shape is a failure,
+ * so that it cannot pass for an empty list. */
+SB_MUST_CHECK bool sb_session_list(sb_cli *cli, const char *tool, const char *path,
+                                   sb_json *payload);
+
 typedef struct {
     int status;   /* 0 if no reply came */
     sb_json body; /* missing if it was not JSON; lasts for the run */

@@ -18,7 +18,7 @@ static const struct {
      "Add --confirm to go ahead."},
     {"A person can permit writes with --allow-writes.",
      "A write needs --allow-writes and --confirm."},
-    {" Send it again with mutationConfirmed to run it.", ""},
+
     {" Use another tool.", ""},
     {"A person must ", "You must "},
     {"a person must ", "you must "},
@@ -40,7 +40,8 @@ bool sb_fail_as_tool(sb_cli *cli, const sb_answer *answer) {
 bool sb_fail_as_reply(sb_cli *cli, int status, sb_json body) {
     if (status < 300)
         return SB_FAIL(&cli->error, SB_ERR_UNAVAILABLE,
-                       "the reply is not JSON. Check that the URL is that of a DeepSQL or "
+                       "the reply is not the JSON that was expected. Check that the URL is that of "
+                       "a DeepSQL or "
                        "sqlbridge server, and that no login page stands before it.");
     const char *message = sb_cli_field(cli, body, "message");
     if (!*message)

@@ -111,12 +111,6 @@ static void take_reply(sb_call *call, const sb_reply *reply) {
 
 void sb_call_feed(sb_call *call, const sb_reply *reply) {
     assert(call->stage != SB_READY && call->stage != SB_ANSWERED);
-    if (call->keeps_payload) {
-        sb_error unused;
-        sb_str copy = {sb_arena_dup(&call->arena, reply->body), reply->body.len};
-        if (!sb_json_parse(copy, &call->payload, &unused))
-            call->payload = (sb_json){0};
-    }
     if (call->stage == SB_AWAITS_REPLY)
         take_reply(call, reply);
     else

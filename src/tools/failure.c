@@ -292,7 +292,11 @@ bool sb_reply_read(sb_call *call, const sb_reply *reply, sb_json *body) {
         return SB_CALL_FAIL(call, reply->failure->code, "%s", reply->failure->message);
     sb_error error;
     sb_str text = reply->status == NO_CONTENT ? SB_STR("{}") : sb_str_skip_bom(reply->body);
+    if (call->keeps_payload)
+        text.ptr = sb_arena_dup(&call->arena, text);
     bool parsed = sb_json_survey(text, body, &call->landmarks, &error);
+    if (call->keeps_payload && parsed)
+        call->payload = *body;
     if (reply->status < SB_HTTP_OK || reply->status >= 300) {
         sb_call_fail_reply(call, reply->status, parsed ? *body : (sb_json){0}, NULL);
         return false;

@@ -91,8 +91,14 @@ def test_a_failed_apply_exits_with_1(indexes, deepsql, variant):
     assert json.loads(done.stdout) == json.loads(sample(f"index-apply.{variant}.json"))
 
 
-def test_a_page_of_html_is_no_success(indexes, deepsql):
-    deepsql.reply("GET", f"/index-advisor/{SHOP}/unused", "<html></html>")
+def test_a_byte_order_mark_hides_nothing(indexes, deepsql):
+    deepsql.reply("GET", f"/index-advisor/{SHOP}/unused", b"\xef\xbb\xbf" + sample("index-unused.json"))
+    assert "idx_products_name" in indexes("unused").stdout
+
+
+@pytest.mark.parametrize("body", ["<html></html>", "{}"])
+def test_another_shape_is_no_empty_list(indexes, deepsql, body):
+    deepsql.reply("GET", f"/index-advisor/{SHOP}/unused", body)
     done = indexes("unused", "--json")
     assert (done.returncode, done.stdout) == (1, "")
 

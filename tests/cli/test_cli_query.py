@@ -75,7 +75,7 @@ def test_a_write_needs_both_flags(sqlbridge, shop):
     write = ["query", "--db", shop.url("writer"), "UPDATE customers SET mood = 'glad' WHERE id = 1"]
     for flags, advice in ((["--confirm"], "needs --allow-writes and --confirm"), (["--allow-writes"], "Add --confirm")):
         done = sqlbridge(*write, *flags)
-        assert done.returncode == 1 and advice in done.stderr and "onfirmed" not in done.stderr
+        assert done.returncode == 1 and advice in done.stderr and "confirmMutation" not in done.stderr
     assert shop.sql("SELECT count(mood) FROM customers") == "0"
     assert sqlbridge(*write, "--allow-writes", "--confirm").returncode == 0
     assert shop.sql("SELECT count(mood) FROM customers") == "1"

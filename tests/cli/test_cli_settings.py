@@ -74,6 +74,14 @@ def test_a_flag_beats_a_variable(sqlbridge, deepsql):
     assert headers["X-DeepSQL-Client-Type"] == "cli"
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_a_db_file_as_people_save_it(sqlbridge, sqlite, home, line_end):
+    path = sqlite("CREATE TABLE t (a)").path
+    (home / "databases").write_bytes(line_end.join(["\ufeff# mine", f" one={path} ", "", f"two={path}"]).encode())
+    listed = json.loads(sqlbridge("connections", "--json", "--db-file", "~/databases").stdout)
+    assert [(each["id"], each["dbType"]) for each in listed] == [("one", "sqlite"), ("two", "sqlite")]
+
+
 def test_deepsqls_token_does_not_go_to_the_relays_server(sqlbridge, deepsql):
     sqlbridge("whoami", env={"LIBREDB_MCP_URL": f"{deepsql.url}mcp", "DEEPSQL_AUTH_TOKEN": TOKEN})
     assert [request.headers["Authorization"] for request in deepsql.requests] == [None]

@@ -2,7 +2,6 @@
 
 import importlib
 import json
-import sqlite3
 import sys
 from pathlib import Path
 from typing import Any
@@ -48,8 +47,9 @@ def prepare(home: Path, client: str, content: str) -> Path:
     return path
 
 
-def make_sqlite(path: Path) -> None:
-    sqlite3.connect(path).executescript("CREATE TABLE t (a); INSERT INTO t VALUES ('from the file')").connection.close()
+@pytest.fixture
+def make_sqlite(sqlite):
+    return sqlite("CREATE TABLE t (a); INSERT INTO t VALUES ('from the file')").path.rename
 
 
 @pytest.fixture(scope="module")
@@ -73,7 +73,7 @@ def test_the_entry_works_and_holds_no_password(sqlbridge, home, shop, client):
 
 
 @pytest.mark.parametrize("form", ["{}", "data=./{}", "sqlite:{}", "file://{}"])
-def test_paths_become_absolute(sqlbridge, home, tmp_path, form):
+def test_paths_become_absolute(sqlbridge, home, tmp_path, make_sqlite, form):
     folder = tmp_path / 'my "data" \\ 100%?é'
     folder.mkdir()
     make_sqlite(folder / "a.db")
@@ -152,7 +152,7 @@ def test_a_file_in_doubt_is_left_and_the_entry_printed(sqlbridge, home, client, 
     assert str(SHIM) in done.stdout and "by hand" in done.stderr
 
 
-def test_what_could_not_work_is_refused(sqlbridge, home, tmp_path):
+def test_what_could_not_work_is_refused(sqlbridge, home, tmp_path, make_sqlite):
     make_sqlite(tmp_path / "pa$word.db")
     assert "for a variable" in sqlbridge("setup", "gemini", "--db", tmp_path / "pa$word.db").stderr
     assert "file that exists" in sqlbridge("setup", "cursor", "--db", "nowhere.db").stderr
@@ -179,7 +179,7 @@ def test_the_claude_desktop_example(home, shop):
     assert "reader" in ask([SHIM, flag, url], environment(home), "SELECT current_user")
 
 
-def test_the_codex_example(home):
+def test_the_codex_example(home, make_sqlite):
     make_sqlite(home / "shop.sqlite")
     args = example("config.toml", "mcp_servers")["args"]
     assert "from the file" in ask([SHIM, *args], environment(home), "SELECT a FROM t")

@@ -45,7 +45,8 @@ static void what_is_not_json_is_refused(void **state) {
 }
 
 static void add_gap(uint64_t *seed, sb_buf *out) {
-    static const char *const gaps[] = {"", "", " ", "\r\n\t", "/* }, \" */", " // \",{\n"};
+    static const char *const gaps[] = {"",           "",       " ",   "\r\n\t", "/* }, \" */",
+                                       " // \",{\n", "//\f\n", "//\r"};
     sb_buf_puts(out, gaps[random_below(seed, SB_COUNT(gaps))]);
 }
 
