@@ -47,7 +47,8 @@ static void check_primary_key(review *job) {
     for (size_t c = 0; c < job->table->column_count; c++)
         if (job->table->columns[c].primary_key)
             return;
-    sb_flaw flaw = {"MISSING_PRIMARY_KEY", SB_SEVERITY_HIGH, "The table has no primary key.",
+    sb_flaw flaw = {"MISSING_PRIMARY_KEY", SB_SEVERITY_HIGH,
+                    "The table has no primary key among the columns that the login may read.",
                     "Duplicate rows can creep in, and replication and many tools cannot tell "
                     "rows apart.",
                     "Make a primary key of the columns that identify a row, or add an id."};

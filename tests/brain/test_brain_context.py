@@ -78,8 +78,8 @@ def test_field_case_20_comments_carry_the_meaning(shop):
 
 def test_field_case_19_what_the_login_may_not_read_is_nowhere(shop):
     question = "customer email for newsletters, and the salary of each employee"
-    save(shop, "customers", "A private remark", "owner", columnName="email").ok
-    save(shop, "payroll", "A private remark", "owner").ok
+    assert save(shop, "customers", "A private remark", "owner", columnName="email").status == 200
+    assert save(shop, "payroll", "A private remark", "owner").status == 200
     hidden = ["email", "newsletters", "payroll", "salary", "private remark"]
     for connection, shown in (("owner", hidden), ("shop", [])):
         paths = ("inferred-relationships", "table-anti-patterns", "notes")
@@ -203,7 +203,7 @@ def test_local_notes_follow_the_file_whatever_it_is_called(sqlite, local_server)
     path = sqlite("CREATE TABLE t1 (id INTEGER PRIMARY KEY)").path
     first, second = local_server(f"one={path}"), local_server(f"two={path}")
     assert ranked(second, "two", "lighthouses") == []
-    save(first, "t1", "One row for each lighthouse", "one").ok
+    assert save(first, "t1", "One row for each lighthouse", "one").status == 200
     assert ranked(second, "two", "lighthouses") == ["t1"]
 
 

@@ -38,7 +38,8 @@ CONVENTIONS = {
     ),
     "warehouse": (
         """dim_store (store_key int PRIMARY KEY); tblDepartment (dept_no int PRIMARY KEY);
-           countries (id int PRIMARY KEY, code text UNIQUE); fact_sales (store_key int, dept_no int, country_code text)""",
+           countries (id int PRIMARY KEY, code text UNIQUE);
+           fact_sales (store_key int, dept_no int, country_code text)""",
         """fact_sales.store_key>dim_store.store_key fact_sales.dept_no>tblDepartment.dept_no
            fact_sales.country_code>countries.code""",
     ),

@@ -180,6 +180,22 @@ def test_a_function_around_the_column_is_named(shop):
     assert "status" in issues(plan)["EXPENSIVE_FUNCTION"]["message"] and suggested(plan) == []
 
 
+@on("postgres", "mariadb", "mysql")
+def test_an_index_that_finds_far_more_than_the_filter_keeps(shop):
+    plan = shop.plan("SELECT * FROM orders WHERE id < 1500 AND zone = 7", useAnalyze=True)
+    assert issues(plan)["POOR_SELECTIVITY"]["affectedRows"] == 1499
+    assert suggested(plan) == ["orders(zone, id)"]
+
+
+def test_steps_that_go_to_disk(postgres, local_server):
+    database = postgres.new_database("CREATE TABLE t AS SELECT generate_series(1, 8000) AS n; ANALYZE t")
+    database.sql(f"ALTER DATABASE {database.name} SET work_mem = '64kB'")
+    database.sql(f"ALTER DATABASE {database.name} SET enable_mergejoin = off")
+    body = {"connectionId": "db", "query": "SELECT * FROM t JOIN t AS u USING (n) ORDER BY -n", "useAnalyze": True}
+    found = issues(local_server(f"db={database.url()}").post("/explain/analyze", body).ok)
+    assert "on disk" in found["LARGE_SORT"]["message"] and "temporary files" in found["TEMPORARY_TABLE"]["message"]
+
+
 @on("duckdb")
 def test_a_column_store_gets_no_index(shop):
     assert suggested(shop.plan("SELECT * FROM orders WHERE customer_id = 7")) == []

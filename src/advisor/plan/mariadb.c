@@ -64,7 +64,7 @@ static void read_table(sb_planning *planning, sb_json json, sb_plan_node *node) 
 }
 
 static void read_block(sb_planning *planning, sb_json json, sb_plan_node *node) {
-    node->total_cost = figure(json, "cost");
+
     node->actual_ms = figure(json, "r_total_time_ms") / fmax(node->loops, 1);
     node->detail = text(planning, json, "operation");
 }

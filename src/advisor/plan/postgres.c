@@ -21,6 +21,7 @@ static void read_member(sb_json key, sb_json value, sb_plan_node *node, sb_arena
         {"Alias", &node->alias},
         {"Index Name", &node->index},
         {"Index Cond", &node->index_condition},
+        {"Recheck Cond", &node->index_condition},
         {"Filter", &node->filter},
         {"Join Type", &node->join_type},
         {"Hash Cond", &node->join_condition},

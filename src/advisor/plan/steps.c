@@ -47,7 +47,7 @@ static double rows_read_by(const sb_plan_step *step) {
         return node->rows;
     if (!step->table || step->table->row_estimate < 0)
         return node->filter ? NAN : node->rows;
-    bool partition = strcmp(step->table->name, node->table) != 0;
+    bool partition = !sb_str_is(sb_str_from(node->table), step->table->name);
     return fmax(node->rows, (double)step->table->row_estimate /
                                 (double)(partition ? step->table->partition_count : 1));
 }
