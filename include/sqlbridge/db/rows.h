@@ -69,6 +69,8 @@ typedef struct {
     size_t param_count;
     int64_t max_rows; /* the most that the sink will take, so the engine can stop early; or 0 */
     size_t max_cell_bytes; /* 0 for SB_CELL_MAX_BYTES */
+    /* PostgreSQL, unless guarded: the longest wait for a lock, for this statement alone; or 0. */
+    int64_t lock_timeout_ms;
 } sb_statement;
 
 /* A small result held whole, for our own catalogue queries. */

@@ -172,6 +172,8 @@ static bool send_steps(exchange *x) {
         int count = i == pipeline->subject ? (int)pipeline->param_count : 0;
         sent = PQsendQueryParams(conn, pipeline->steps[i], count, NULL, pipeline->params, NULL,
                                  NULL, 0);
+        if (pipeline->separate && i + 1 < pipeline->step_count)
+            sent = sent && PQpipelineSync(conn);
     }
     return (sent && PQpipelineSync(conn)) || lose_link(x, PQerrorMessage(conn));
 }
@@ -190,7 +192,8 @@ static bool read_steps(exchange *x) {
         step_begins = result == NULL;
         if (step_begins && ++x->step > SB_PG_MAX_STEPS + 1)
             return lose_link(x, "the server's replies are out of step");
-        synced = result && PQresultStatus(result) == PGRES_PIPELINE_SYNC;
+        synced = result && PQresultStatus(result) == PGRES_PIPELINE_SYNC &&
+                 (!x->pipeline->separate || x->step == x->pipeline->step_count);
         bool alive = !result || take(x, result);
         PQclear(result);
         if (!alive)

@@ -14,7 +14,8 @@ typedef struct {
     sb_row_sink *sink; /* or NULL */
     int64_t row_limit; /* the subject ends by itself after this many rows; or 0 */
     bool writes;       /* losing the connection leaves the outcome unknown */
-    bool complete;     /* set if every step ran */
+    bool separate; /* each step is a transaction of its own, and runs even if one before failed */
+    bool complete; /* set if every step ran */
 } sb_pg_pipeline;
 
 /* True if the subject succeeded or the sink stopped it. Afterwards nothing is running and no cancel

@@ -119,6 +119,18 @@ static bool run_bare(sb_pg_link *link, const sb_statement *statement, const char
                                .param_count = statement->param_count,
                                .sink = sink,
                                .writes = statement->mode == SB_RUN_WRITE};
+    /* CONCURRENTLY cannot be in a transaction, so the setting is the session's. Sent together, the
+     * three stay on one server connection behind PgBouncer. */
+    char timeout[64];
+    if (statement->lock_timeout_ms) {
+        (void)snprintf(timeout, sizeof timeout, SB_OWN_SQL "SET lock_timeout = %" PRId64,
+                       statement->lock_timeout_ms);
+        pipeline.steps[0] = timeout;
+        pipeline.subject = pipeline.step_count;
+        add_step(&pipeline, sql);
+        add_step(&pipeline, SB_OWN_SQL "RESET lock_timeout");
+        pipeline.separate = true;
+    }
     return sb_pg_pipeline_run(link, &pipeline, job, error);
 }
 

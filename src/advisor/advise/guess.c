@@ -1,0 +1,129 @@
+/* How many rows each condition lets through. */
+#include "guess.h"
+
+#include "tuning.h"
+
+#include <math.h>
+
+/* Ranges are mostly for what is recent. */
+#define RANGE_SHARE 0.03
+#define OTHER_SHARE 0.3
+#define VALUES_IN_A_LIST 3
+#define DAYS_IN_A_TABLE 365
+#define DOMINANT 0.5
+/* A value is taken not to be the dominant one if that would give this many times the rows seen. */
+#define UNCOMMON_MARGIN 5
+
+double sb_dominant_share(const sb_spread *spread) {
+    return spread->common_count && spread->common[0].share >= DOMINANT ? spread->common[0].share
+                                                                       : 0;
+}
+
+static double truth_share(const sb_spread *spread, bool wanted) {
+    if (!spread->common_count || !spread->common[0].value)
+        return 0.5;
+    double commonest = spread->common[0].share;
+    return (spread->common[0].value[0] == 't') == wanted ? commonest
+                                                         : 1 - commonest - spread->null_share;
+}
+
+/* A report is mostly about the ordinary rows, and any other statement about the exceptions. */
+static double equal_share(const sb_shape *shape, const sb_reach *reach, sb_condition *condition) {
+    const sb_spread *spread = condition->key.column->spread;
+    double dominant = sb_dominant_share(spread);
+    if (condition->key.function && condition->key.column->kind == SB_KIND_LOCAL_TIME)
+        return 1.0 / DAYS_IN_A_TABLE;
+    condition->skewed = dominant > 0;
+    if (!dominant)
+        return (1 - spread->null_share) / spread->distinct;
+    if (shape->summarises && !reach->limited && (shape->reach_count > 1 || reach->group.key_count))
+        return dominant;
+    return (1 - dominant - spread->null_share) / SB_MAX(spread->distinct - 1, 1);
+}
+
+/* A key of the other table has as many values as that has rows. */
+static double join_share(const sb_reach *reach, const sb_condition *condition) {
+    const sb_attribute *column = condition->key.column;
+    double distinct = column->spread->distinct;
+    if (column->references)
+        distinct = SB_MAX(distinct, SB_MIN(column->references->rows, reach->table->rows));
+    return 1 / distinct;
+}
+
+static double first_guess(const sb_shape *shape, const sb_reach *reach, sb_condition *condition) {
+    const sb_spread *spread = condition->key.column->spread;
+    size_t values = condition->param_count > 1 ? condition->param_count : VALUES_IN_A_LIST;
+    switch (condition->test) {
+    case SB_TEST_EQUAL:
+        return equal_share(shape, reach, condition);
+    case SB_TEST_AMONG:
+        return equal_share(shape, reach, condition) * (double)values;
+    case SB_TEST_JOIN:
+        return join_share(reach, condition);
+    case SB_TEST_NULL:
+        return spread->null_share;
+    case SB_TEST_NOT_NULL:
+        return 1 - spread->null_share;
+    case SB_TEST_TRUE:
+    case SB_TEST_FALSE:
+        return truth_share(spread, condition->test == SB_TEST_TRUE);
+    case SB_TEST_ABOVE:
+    case SB_TEST_BELOW:
+        /* Of a range's two ends, the first carries the share. */
+        for (const sb_condition *end = reach->conditions; end < condition; end++)
+            if (sb_key_same(end->key, condition->key) && sb_test_is_range(end->test) &&
+                end->test != SB_TEST_NOT_NULL)
+                return 1;
+        return RANGE_SHARE;
+    case SB_TEST_UNEQUAL:
+        condition->skewed = sb_dominant_share(spread) > 0;
+        return 1 - 1 / SB_MAX(spread->distinct, 2);
+    default:
+        return OTHER_SHARE;
+    }
+}
+
+/* Rows returned are rows matched, so one share that was only guessed can be solved for. */
+static void solve_for_rows(const sb_shape *shape, double rows_per_call) {
+    sb_condition *range = NULL, *skewed = NULL;
+    double expected = 1, largest = 1;
+    for (const sb_reach *reach = shape->reaches; reach < shape->reaches + shape->reach_count;
+         reach++) {
+        largest = SB_MAX(largest, reach->table->rows);
+        for (size_t i = 0; i < reach->condition_count; i++) {
+            sb_condition *condition = &reach->conditions[i];
+            if (condition->either || condition->test == SB_TEST_OTHER)
+                return;
+            if (condition->test != SB_TEST_JOIN)
+                expected *= condition->share;
+            if (!range && (condition->test == SB_TEST_ABOVE || condition->test == SB_TEST_BELOW))
+                range = condition;
+            if (!skewed && condition->skewed)
+                skewed = condition;
+        }
+    }
+    sb_condition *unknown = range ? range : skewed;
+    if (!unknown)
+        return;
+    double others = largest * expected / unknown->share;
+    double share = SB_MIN(SB_MAX(rows_per_call, 1) / others, 1);
+    if (others < UNCOMMON_MARGIN)
+        return;
+    unknown->share = share;
+    unknown->uncommon =
+        !range && share * UNCOMMON_MARGIN < sb_dominant_share(unknown->key.column->spread);
+}
+
+void sb_guess_conditions(sb_tuning *tuning, const sb_tracked *statement) {
+    const sb_shape *shape = statement->shape;
+    for (const sb_reach *reach = shape->reaches; reach < shape->reaches + shape->reach_count;
+         reach++)
+        for (size_t i = 0; i < reach->condition_count; i++) {
+            sb_condition *condition = &reach->conditions[i];
+            sb_catalog_spread(tuning, reach->table, condition->key.column);
+            double share = first_guess(shape, reach, condition);
+            condition->share = fmin(fmax(share, 1 / SB_MAX(reach->table->rows, 1)), 1);
+        }
+    if (!shape->summarises && !shape->limited)
+        solve_for_rows(shape, statement->rows / statement->calls);
+}

@@ -1,0 +1,24 @@
+/* The database keeps a statement without its constants. These work out what they were like, from
+ * the columns' statistics and the rows that the statement returned. */
+#pragma once
+
+#include "parse/shape.h"
+
+/* Sets the `share` of each condition of a parsed statement. */
+void sb_guess_conditions(sb_tuning *tuning, const sb_tracked *statement);
+
+/* The share of rows that hold the column's most common value, if that is most of them; or 0. */
+double sb_dominant_share(const sb_spread *spread);
+
+/* A statement as a read that the read login can plan. */
+typedef struct {
+    /* What a generic plan would get badly wrong is written in: limits, intervals, the ends of
+     * ranges and the values of skewed columns. The other placeholders stay. */
+    const char *sql;
+    const char **values; /* typical ones, for $1 and on */
+    size_t value_count;
+    bool finds_rows; /* the statement writes, and this only finds its rows */
+} sb_stand_in;
+
+/* After sb_guess_conditions. */
+sb_stand_in sb_stand_in_for(sb_tuning *tuning, const sb_tracked *statement);
