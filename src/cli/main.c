@@ -8,37 +8,21 @@
 
 enum { EXIT_FAILED = 1, EXIT_UNKNOWN_COMMAND = 2 };
 
-static bool no_such_command(sb_cli *cli) {
-    if (cli->error.code == SB_ERR_NOT_FOUND)
-        cli->status = EXIT_UNKNOWN_COMMAND;
-    return false;
-}
-
 static bool run(sb_cli *cli) {
-    const sb_settings *settings = &cli->settings;
-    if (sb_cli_has(cli, SB_OPT_VERSION)) {
-        sb_screen_text(&cli->out, SB_PLAIN, SB_STR("sqlbridge " SB_VERSION "\n"));
-        return true;
+    sb_order order;
+    if (!sb_program_read(&sb_sqlbridge, &cli->settings, &order, &cli->out.pending, &cli->error)) {
+        cli->status = cli->error.code == SB_ERR_NOT_FOUND ? EXIT_UNKNOWN_COMMAND : EXIT_FAILED;
+        return false;
     }
-    size_t used = settings->word_count && strcmp(settings->words[0], "help") == 0;
-    if (used || sb_cli_has(cli, SB_OPT_HELP))
-        return sb_program_help(&sb_sqlbridge, used ? settings->words + 1 : settings->words,
-                               settings->word_count - used, &cli->out.pending, &cli->error) ||
-               no_such_command(cli);
-
-    const sb_command *command =
-        sb_program_find(&sb_sqlbridge, settings->words, settings->word_count, &used, &cli->error);
-    if (!command)
-        return no_such_command(cli);
-    cli->arguments = used ? settings->words + used : NULL;
-    cli->argument_count = settings->word_count - used;
-
+    if (!order.command)
+        return true;
+    cli->arguments = order.arguments;
+    cli->argument_count = order.argument_count;
     bool verbose = false;
-    if (!sb_program_check(&sb_sqlbridge, command, settings, cli->argument_count, &cli->error) ||
-        !sb_cli_bool(cli, SB_OPT_VERBOSE, &verbose))
+    if (!sb_cli_bool(cli, SB_OPT_VERBOSE, &verbose))
         return false;
     sb_log_init(sb_sqlbridge.name, verbose);
-    return command->run(cli);
+    return order.command->run(cli);
 }
 
 static void report_failure(sb_cli *cli) {

@@ -9,33 +9,18 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static bool run_command(sb_invocation *call) {
-    const sb_program *program = &sb_server_program;
-    const sb_settings *settings = &call->settings;
-    size_t used = 0;
-    const sb_command *command =
-        sb_program_find(program, settings->words, settings->word_count, &used, &call->error);
-    bool verbose = false;
-    if (!command ||
-        !sb_program_check(program, command, settings, settings->word_count - used, &call->error) ||
-        !sb_settings_bool(settings, SB_SET_VERBOSE, &verbose, &call->error))
-        return false;
-    sb_log_init(program->name, verbose);
-    call->argument = used < settings->word_count ? settings->words[used] : NULL;
-    return command->run(call);
-}
-
 static bool run(sb_invocation *call) {
-    const sb_settings *settings = &call->settings;
-    if (sb_settings_text(settings, SB_SET_VERSION)) {
-        sb_buf_printf(&call->out, "%s " SB_VERSION "\n", sb_server_program.name);
+    sb_order order;
+    if (!sb_program_read(&sb_server_program, &call->settings, &order, &call->out, &call->error))
+        return false;
+    if (!order.command)
         return true;
-    }
-    size_t help = settings->word_count && strcmp(settings->words[0], "help") == 0;
-    if (!help && !sb_settings_text(settings, SB_SET_HELP))
-        return run_command(call);
-    return sb_program_help(&sb_server_program, help ? settings->words + 1 : settings->words,
-                           settings->word_count - help, &call->out, &call->error);
+    bool verbose = false;
+    if (!sb_settings_bool(&call->settings, SB_SET_VERBOSE, &verbose, &call->error))
+        return false;
+    sb_log_init(sb_server_program.name, verbose);
+    call->argument = order.argument_count ? order.arguments[0] : NULL;
+    return order.command->run(call);
 }
 
 static bool print(sb_invocation *call) {

@@ -38,10 +38,17 @@ sb_str sb_command_member(const sb_command *command);
 const sb_command *sb_program_find(const sb_program *program, const char *const *words, size_t count,
                                   size_t *used, sb_error *error);
 
-/* Refuses flags that the command does not take, and too few or too many arguments. */
-SB_MUST_CHECK bool sb_program_check(const sb_program *program, const sb_command *command,
-                                    const sb_settings *settings, size_t argument_count,
-                                    sb_error *error);
+/* What a command line asks for. */
+typedef struct {
+    const sb_command *command;    /* NULL if it asked for help or the version */
+    const char *const *arguments; /* the words after the command's name */
+    size_t argument_count;
+} sb_order;
+
+/* Answers --version, --help and `help` in `out`. Otherwise finds the command, as above, and refuses
+ * flags that it does not take, and too few or too many arguments. */
+SB_MUST_CHECK bool sb_program_read(const sb_program *program, const sb_settings *settings,
+                                   sb_order *order, sb_buf *out, sb_error *error);
 
 /* The position of `typed`, in any case, among "a|b|c". `what` names it in the error. */
 SB_MUST_CHECK bool sb_choice_find(const char *choices, const char *typed, const char *what,

@@ -77,8 +77,8 @@ const sb_command *sb_program_find(const sb_program *program, const char *const *
     return NULL;
 }
 
-bool sb_program_check(const sb_program *program, const sb_command *command,
-                      const sb_settings *settings, size_t argument_count, sb_error *error) {
+static bool check_command(const sb_program *program, const sb_command *command,
+                          const sb_settings *settings, size_t argument_count, sb_error *error) {
     uint64_t taken = program->common_settings | command->settings;
     for (size_t i = 0; i < program->setting_count; i++)
         if (settings->values[i].origin == SB_FROM_FLAG && !(taken & SB_SETTING(i)))
@@ -96,6 +96,34 @@ bool sb_program_check(const sb_program *program, const sb_command *command,
                    : most                 ? "too many arguments (quote one that has spaces)"
                                           : "too many arguments",
                    program->name, command->name, most ? " " : "", most ? command->arguments : "");
+}
+
+static bool has_flag(const sb_program *program, const sb_settings *settings, const char *flag) {
+    for (size_t i = 0; i < program->setting_count; i++)
+        if (sb_str_is(sb_str_from(program->settings[i].flag), flag))
+            return settings->values[i].origin == SB_FROM_FLAG;
+    return false;
+}
+
+bool sb_program_read(const sb_program *program, const sb_settings *settings, sb_order *order,
+                     sb_buf *out, sb_error *error) {
+    *order = (sb_order){0};
+    const char *const *words = settings->words;
+    size_t count = settings->word_count, used;
+    if (has_flag(program, settings, "--version")) {
+        sb_buf_printf(out, "%s " SB_VERSION "\n", program->name);
+        return true;
+    }
+    if (count && strcmp(words[0], "help") == 0)
+        return sb_program_help(program, words + 1, count - 1, out, error);
+    if (has_flag(program, settings, "--help"))
+        return sb_program_help(program, words, count, out, error);
+
+    const sb_command *command = sb_program_find(program, words, count, &used, error);
+    if (!command || !check_command(program, command, settings, count - used, error))
+        return false;
+    *order = (sb_order){command, used ? words + used : NULL, count - used};
+    return true;
 }
 
 bool sb_choice_find(const char *choices, const char *typed, const char *what, size_t *index,
