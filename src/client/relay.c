@@ -3,6 +3,7 @@
 
 #include "list.h"
 #include "screening.h"
+#include "sqlbridge/base/log.h"
 #include "sqlbridge/base/map.h"
 #include "sqlbridge/mcp/headers.h"
 #include "sqlbridge/mcp/serve.h"
@@ -21,6 +22,7 @@ typedef struct {
 struct sb_relay {
     sb_upstream upstream;
     sb_tool_policy policy;
+    sb_toolbox *only; /* the tools that a person chose, or NULL for all that the server has */
     enum { CLOSED, DISCOVERING, INITIALIZING, CONFIRMING, OPEN, LEFT } state;
     sb_rpc opener;
     unsigned openings;
@@ -284,7 +286,8 @@ static void take_answer(sb_forward *forward, const sb_rpc_outcome *outcome) {
     if (outcome->result.at) {
         if (forward->listing)
             learn_tools(forward->relay, outcome->result, !sb_json_is_set(forward->arguments));
-        sb_mcp_put_relayed(forward->response, forward->id, forward->revision, outcome->result);
+        sb_mcp_put_relayed(forward->response, forward->id, forward->revision, outcome->result,
+                           forward->relay->only);
     } else {
         sb_mcp_open(forward->response, forward->id);
         sb_json_put_value(forward->response, "error", outcome->error);
@@ -353,7 +356,14 @@ void sb_forward_start(sb_forward *forward, sb_buf *response, sb_forward_fn done,
     forward->response = response;
     forward->done = done;
     forward->context = context;
-    advance(forward);
+    const sb_toolbox *only = forward->relay->only;
+    sb_error error;
+    if (forward->listing || !only || sb_toolbox_find(only, forward->tool, &error)) {
+        advance(forward);
+        return;
+    }
+    sb_mcp_put_error(response, forward->id, SB_RPC_INVALID_PARAMS, "%s", error.message);
+    done(context);
 }
 
 void sb_forward_cancel(sb_forward *forward) {
@@ -371,6 +381,13 @@ sb_relay *sb_relay_new(sb_client *client, const sb_tool_policy *policy) {
     relay->policy = *policy;
     if (!policy->timeout_ms)
         relay->policy.timeout_ms = SB_DEFAULT_TIMEOUT_MS;
+    sb_toolset usual;
+    sb_error unused;
+    if (sb_toolset_parse(SB_STR("core"), &usual, &unused) && policy->tools.members != usual.members)
+        relay->only = sb_toolbox_new(policy);
+    if (policy->json || (policy->max_bytes && policy->max_bytes != SB_ANSWER_DEFAULT_BYTES))
+        sb_log("--format and --max-bytes do not apply to a relayed server, which shapes its own "
+               "answers");
     relay->opener = (sb_rpc){&relay->upstream, on_opening_step, relay};
     sb_list_init(&relay->waiting);
     return relay;
@@ -383,6 +400,8 @@ void sb_relay_leave(sb_relay *relay) {
 
 void sb_relay_free(sb_relay *relay) {
     sb_rpc_fini(&relay->opener);
+    if (relay->only)
+        sb_toolbox_free(relay->only);
     forget_tools(relay);
     free(relay);
 }

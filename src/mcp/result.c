@@ -77,10 +77,19 @@ static void copy_member(sb_buf *out, const sb_json_iter *member, sb_revision rev
     sb_json_put_value(out, NULL, member->value);
 }
 
-static void copy_tools(sb_buf *out, sb_json tools, sb_revision revision) {
+static bool is_offered(sb_json tool, const sb_toolbox *only) {
+    sb_buf scratch = {0};
+    sb_error unused;
+    bool offered =
+        !only || sb_toolbox_find(only, sb_json_view(sb_json_get(tool, "name"), &scratch), &unused);
+    sb_buf_fini(&scratch);
+    return offered;
+}
+
+static void copy_tools(sb_buf *out, sb_json tools, sb_revision revision, const sb_toolbox *only) {
     sb_json_open_array(out, "tools");
     for (sb_json_iter tool = sb_json_iterate(tools); sb_json_next(&tool);) {
-        if (!sb_mcp_tool_usable(tool.value))
+        if (!sb_mcp_tool_usable(tool.value) || !is_offered(tool.value, only))
             continue;
         sb_json_open_object(out, NULL);
         for (sb_json_iter member = sb_json_iterate(tool.value); sb_json_next(&member);)
@@ -90,13 +99,14 @@ static void copy_tools(sb_buf *out, sb_json tools, sb_revision revision) {
     sb_json_close_array(out);
 }
 
-void sb_mcp_put_relayed(sb_buf *out, sb_str id, sb_revision revision, sb_json result) {
+void sb_mcp_put_relayed(sb_buf *out, sb_str id, sb_revision revision, sb_json result,
+                        const sb_toolbox *only) {
     bool listing = false;
     sb_mcp_result_open(out, id);
     for (sb_json_iter member = sb_json_iterate(result); sb_json_next(&member);) {
         if (sb_json_is(member.key, "tools")) {
             listing = true;
-            copy_tools(out, member.value, revision);
+            copy_tools(out, member.value, revision, only);
         } else {
             copy_member(out, &member, revision);
         }

@@ -50,7 +50,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (sb_mcp_read(root, &message, &error))
         serve(&message);
     if (sb_json_type_of(root) == SB_JSON_OBJECT) {
-        sb_mcp_put_relayed(&out, SB_STR("1"), (sb_revision)(size % (SB_MCP_MODERN + 1)), root);
+        sb_mcp_put_relayed(&out, SB_STR("1"), (sb_revision)(size % (SB_MCP_MODERN + 1)), root,
+                           NULL);
         require_response(&out, SB_STR("1"));
     }
     if (sb_mcp_tool_usable(root))

@@ -123,6 +123,14 @@ def test_the_filter_stands_before_the_server(shim, remote):
     assert rows(shim("--allow-writes", env=server.env), "DELETE FROM t WHERE id = 1")
 
 
+def test_a_person_can_hide_a_servers_tools(shim, remote):
+    server = remote("both")
+    client = shim("--tools", "list_connections", env=server.env)
+    assert [tool["name"] for tool in client.request("tools/list")["result"]["tools"]] == ["list_connections"]
+    assert client.request("tools/call", query("SELECT 1"))["error"]["code"] == -32602
+    assert client.text("list_connections") and "run_read_query" not in server.seen()
+
+
 def test_a_wrong_token_is_reported_and_the_right_one_works_at_once(shim, remote, tmp_path):
     server, file = remote("both"), tmp_path / "token"
     file.write_text("hunter2")

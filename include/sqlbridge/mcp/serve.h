@@ -40,5 +40,7 @@ sb_mcp_step sb_mcp_serve(sb_mcp_session *session, const sb_mcp_message *message,
 /* The whole response to a tool call. */
 void sb_mcp_put_answer(sb_buf *out, sb_str id, sb_revision revision, const sb_answer *answer);
 
-/* The whole response to tools/call or tools/list, from another server's result in any revision. */
-void sb_mcp_put_relayed(sb_buf *out, sb_str id, sb_revision revision, sb_json result);
+/* The whole response to tools/call or tools/list, from another server's result in any revision.
+ * A list keeps only the tools that `only` has, unless that is NULL. */
+void sb_mcp_put_relayed(sb_buf *out, sb_str id, sb_revision revision, sb_json result,
+                        const sb_toolbox *only);

@@ -15,9 +15,10 @@ import uuid
 from collections.abc import Iterator
 from pathlib import Path
 
-from race.stdio_client import Json, StdioClient
+from race.stdio_client import StdioClient
 from support.gateways import nginx
 from support.programs import free_port
+from support.shim import Json
 
 WORDS = "amber brook cedar delta ember fjord grove heath inlet jetty Zoë knoll larch marsh 東京 north".split()
 QUERY = "SELECT o.id, o.status, c.name FROM orders o JOIN customers c ON c.id = o.customer_id WHERE o.total > 10"
@@ -156,7 +157,7 @@ def measure(argv: list[str], env: dict[str, str], work: Workload) -> dict[str, f
         start = time.perf_counter()
         with StdioClient(argv, env) as client:
             client.initialize()
-            client.write(client.encode("tools/list"))
+            client.write(client.encode("tools/list", {}))
             client.read_line()
             listed.append((time.perf_counter() - start) * 1e3)
             median_ms(client, work, work.small, 1)
