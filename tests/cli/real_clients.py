@@ -5,24 +5,19 @@ home and a network namespace with only loopback, which needs Linux and iproute2.
 """
 
 import json
-import os
 import subprocess
 from pathlib import Path
 
 import pytest
-from support.deps import CONDA, npm_install
+from support.clients import client_environment
 from support.isolation import LOOPBACK_ONLY
-from support.programs import environment
 from support.shim import Shim
-
-PACKAGES = ("@openai/codex@0.177.4", "@google/gemini-cli@0.72.0", "opencode-ai@1.19.5")
 
 
 @pytest.fixture
 def env(home: Path, monkeypatch: pytest.MonkeyPatch) -> dict[str, str]:
     monkeypatch.chdir(home)
-    programs = npm_install("clients", *PACKAGES) / ".bin"
-    return environment(home, {"PATH": f"{programs}:{CONDA / 'bin'}:{os.environ['PATH']}"})
+    return client_environment(home)
 
 
 def write(path: Path, text: str) -> None:

@@ -212,6 +212,11 @@ def test_initialize_needs_no_version_header_and_agrees_on_a_served_revision(lega
     assert result["instructions"]
 
 
+def test_a_client_that_echoes_its_session_may_leave_the_version_out(legacy):
+    assert list_tools(legacy.initialize(), {VERSION: None}).status == 200
+    assert refusal(list_tools(legacy, {VERSION: "soon"})) == (400, -32000, 7)
+
+
 def test_a_session_id_is_new_each_time_and_no_request_needs_it(legacy):
     assert legacy.initialize().session != legacy.initialize().session
     for session in (None, "never-issued"):

@@ -85,6 +85,20 @@ def test_duckdbs_own_kinds_of_read_run(probe, shop):
     assert "SCAN" in session.rows("EXPLAIN ANALYZE SELECT * FROM t")[0][1]
 
 
+@pytest.mark.parametrize(
+    ("sql", "fault", "at"),
+    [
+        ("SELECT 'éé', kinds FROM t", "Binder Error: Referenced", "kinds"),
+        ("SELECT 'éé' FORM t u", "Parser Error: syntax error", "t u"),
+        ("SELECT 'éé',\n kind::INTEGER FROM t", "Conversion Error: Could not", "::"),
+    ],
+)
+def test_an_error_has_its_position_in_characters(probe, shop, sql, fault, at):
+    outcome = probe(shop.url()).run(sql)
+    assert outcome.error.startswith(fault) and outcome.position == sql.index(at) + 1
+    assert ('"kind"' in outcome.hint) == (at == "kinds")
+
+
 def test_each_type_keeps_its_value(probe, shop):
     cases = {
         "170141183460469231731687303715884105727::HUGEINT": "170141183460469231731687303715884105727",

@@ -95,6 +95,25 @@ def test_a_privilege_from_a_role_inside_a_role_counts_too(probe, shop):
     assert "FILE" in probe(login_with(shop, "by_role", grants)).run("SELECT 1").error
 
 
+def test_a_privilege_that_everyone_has_counts_too(probe, shop):
+    grant, revoke = "GRANT FILE ON *.* TO PUBLIC", "REVOKE FILE ON *.* FROM PUBLIC"
+    if shop.server.flavour == "mysql":
+        grant = "CREATE ROLE everyone; GRANT FILE ON *.* TO everyone; SET GLOBAL mandatory_roles = 'everyone'"
+        revoke = "SET GLOBAL mandatory_roles = ''"
+    shop.sql(grant)
+    try:
+        outcome = probe(shop.url()).run(f"SELECT LOAD_FILE('{shop.server.log}')")
+        assert "FILE" in outcome.error
+    finally:
+        shop.sql(revoke)
+
+
+def test_a_write_that_is_cut_short_is_rolled_back_and_says_to_check(probe, shop):
+    outcome = probe(shop.url("writer")).run("UPDATE t SET id = 5 + SLEEP(30) WHERE id = 1", write=True, timeout_ms=300)
+    assert outcome.code == "timeout" and "check whether" in outcome.hint
+    assert shop.sql("SELECT id FROM t FOR UPDATE") == "1"
+
+
 @pytest.mark.parametrize("mode", ["ANSI_QUOTES,NO_BACKSLASH_ESCAPES", "ANSI"])
 def test_the_servers_sql_mode_does_not_change_how_quotes_are_read(probe, shop, mode):
     shop.sql(f"SET GLOBAL sql_mode = '{mode},NO_UNSIGNED_SUBTRACTION'")

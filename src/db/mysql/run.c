@@ -14,6 +14,7 @@
 #define KEPT_ROW_BYTES (4 * SB_MIB)
 /* A fast stream never waits, so the job is also looked at between rows. */
 #define ROWS_PER_JOB_CHECK 1024
+#define MARIADB_11_1 110100
 
 /* A limit would change the plan that EXPLAIN shows. */
 static bool takes_row_limit(const sb_statement *statement) {
@@ -23,6 +24,11 @@ static bool takes_row_limit(const sb_statement *statement) {
     sb_token first = sb_lexer_next(&lexer);
     return !sb_token_is(first, "explain") && !sb_token_is(first, "analyze") &&
            !sb_token_is(first, "describe") && !sb_token_is(first, "desc");
+}
+
+static const char *read_only_variable(const sb_mysql_link *link) {
+    bool old_name = link->mariadb && mysql_get_server_version(link->mysql) < MARIADB_11_1;
+    return old_name ? "tx_read_only" : "transaction_read_only";
 }
 
 /* Read-only is set for the session, because DDL commits its way out of a read-only transaction.
@@ -38,7 +44,7 @@ static void write_setup(sb_buf *out, const sb_mysql_link *link, const sb_stateme
     else
         sb_buf_printf(out, ", max_execution_time=%" PRId64, limit_ms);
     if (link->target.access == SB_READ_LOGIN || statement->mode == SB_RUN_GUARDED)
-        sb_buf_puts(out, link->mariadb ? ", tx_read_only=1" : ", transaction_read_only=1");
+        sb_buf_printf(out, ", %s=1", read_only_variable(link));
     /* Always set, since a limit of the server's own would cut results without a word. */
     sb_buf_printf(out, ", sql_select_limit=%" PRIu64,
                   takes_row_limit(statement) ? (uint64_t)statement->max_rows : UINT64_MAX);
@@ -182,6 +188,19 @@ static bool execute(sb_mysql_link *link, const sb_statement *statement, sb_str s
     return ok && (sb_job_remaining_ms(job) > 0 || sb_job_alive(job, error));
 }
 
+/* DDL commits by itself and some tables have no transactions, so only the server's own refusal
+ * proves that nothing happened. */
+static bool write_and_commit(sb_mysql_link *link, const sb_statement *statement, sb_str sql,
+                             sb_row_sink *sink, const sb_job *job, sb_error *error) {
+    if (execute(link, statement, sql, sink, job, error) &&
+        sb_mysql_send(link->mysql, SB_STR("COMMIT"), error))
+        return true;
+    if (error->code != SB_ERR_SQL && error->code != SB_ERR_DENIED)
+        sb_error_set_hint(error, "The write was cut short: check whether any of it took effect "
+                                 "before repeating it.");
+    return false;
+}
+
 bool sb_mysql_run(sb_link *base, const sb_statement *statement, sb_row_sink *sink,
                   const sb_job *job, sb_error *error) {
     sb_mysql_link *link = (sb_mysql_link *)base;
@@ -197,9 +216,10 @@ bool sb_mysql_run(sb_link *base, const sb_statement *statement, sb_row_sink *sin
         base->state = error->code == SB_ERR_UNAVAILABLE ? SB_LINK_STALE : SB_LINK_BROKEN;
         ok = false;
     }
-    ok = ok && execute(link, statement, sb_buf_str(&sql), sink, job, error);
     if (ok && statement->mode == SB_RUN_WRITE)
-        ok = sb_mysql_send(link->mysql, SB_STR("COMMIT"), error);
+        ok = write_and_commit(link, statement, sb_buf_str(&sql), sink, job, error);
+    else if (ok)
+        ok = execute(link, statement, sb_buf_str(&sql), sink, job, error);
     if (statement->mode == SB_RUN_GUARDED && base->state == SB_LINK_READY &&
         !reset_session(link, false))
         base->state = SB_LINK_BROKEN;

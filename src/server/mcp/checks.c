@@ -124,15 +124,17 @@ bool sb_post_check_headers(sb_mcp_post *post) {
     else if (!served)
         post->revision = SB_MCP_LAST_LEGACY;
     bool modern = post->revision >= SB_MCP_MODERN;
-    bool opening = sb_json_is(message->method, "initialize");
+    /* Gemini CLI never sends the version, but its session shows that it agreed on one with us. */
+    bool exempt = sb_json_is(message->method, "initialize") ||
+                  (version.len == 0 && sb_post_header(post, SB_MCP_SESSION_HEADER).len);
 
     if (modern && !(check_characters(post, VERSION_HEADER) &&
                     check_characters(post, METHOD_HEADER) && check_characters(post, NAME_HEADER)))
         return false;
-    if (!modern && !opening && version.len == 0)
+    if (!modern && !exempt && version.len == 0)
         return refuse_header(post, VERSION_HEADER, "is needed on everything after initialize");
     if (message->kind == SB_MCP_REQUEST && sb_json_is(message->method, "subscriptions/listen"))
         return sb_post_refuse(post, 404, SB_RPC_UNKNOWN_METHOD,
                               "Method not found: the list of tools never changes");
-    return modern ? check_modern(post) : check_legacy(post, served || opening);
+    return modern ? check_modern(post) : check_legacy(post, served || exempt);
 }

@@ -6,7 +6,7 @@
 #include "sqlbridge/mcp/serve.h"
 
 #define SB_MCP_OLDEST_OVER_HTTP SB_MCP_2025_06_18
-/* Given to a 2025 client at `initialize`. It scopes that client's cancels and does nothing else. */
+/* Given to a 2025 client at `initialize`. It scopes that client's cancels; nothing is stored. */
 #define SB_MCP_SESSION_HEADER "Mcp-Session-Id"
 
 typedef struct {

@@ -57,6 +57,7 @@ static bool configure(duck_config config, sb_error *error) {
         {"memory_limit", memory},
         {"threads", threads},
         {"temp_directory", ""},
+        {"errors_as_json", "true"}, /* which gives positions */
         {"autoinstall_known_extensions", "false"},
         {"autoload_known_extensions", "false"},
         {"allow_persistent_secrets", "false"},

@@ -9,26 +9,14 @@
 typedef struct {
     duck_connection connection;
     int64_t rows_left;
+    sb_str sql;
     sb_str parameters; /* as cells */
     sb_buf *out;
     sb_outcome *outcome;
 } running;
 
-/* DuckDB's message is the fault, then perhaps advice, then a copy of the statement's line. */
 static bool fail(running *run, const char *message) {
-    sb_str rest = sb_str_from(message);
-    const char *copy = sb_str_find(rest, SB_STR("\n\nLINE "));
-    if (copy)
-        rest.len = (size_t)(copy - rest.ptr);
-    sb_str fault = rest;
-    sb_str_split(&rest, '\n', &fault);
-    sb_error *error = &run->outcome->error;
-    if (sb_str_starts(fault, "Out of Memory"))
-        return SB_FAIL(error, SB_ERR_TOO_LARGE, SB_DUCKDB_OUT_OF_MEMORY, SB_DUCKDB_MEMORY_MIB);
-    sb_error_set(error, SB_ERR_SQL, "%.*s", SB_STR_ARG(fault));
-    sb_error_set_hint(error, "%.*s", SB_STR_ARG(sb_str_trim(rest)));
-    /* After these DuckDB refuses all else. */
-    run->outcome->retiring = sb_str_starts(fault, "INTERNAL") || sb_str_starts(fault, "FATAL");
+    sb_duck_read_error(message, run->sql, run->outcome);
     return false;
 }
 
@@ -145,6 +133,7 @@ void sb_duck_run(const sb_duck_file *file, sb_str request, sb_buf *out, sb_outco
         fail(&run, "INTERNAL Error: the statement could not be started");
         return;
     }
+    run.sql = sql.text;
     run.parameters = request;
     duck_extracted parts = NULL;
     uint64_t count = duck.extract_statements(run.connection, sql.text.ptr, &parts);

@@ -23,6 +23,11 @@ void sb_duck_close(sb_duck_file *file);
 /* Whether a statement has changed something that every connection shares. */
 bool sb_duck_tainted(const sb_duck_file *file);
 
+/* errors.c */
+
+/* Fills in the outcome from DuckDB's message about `sql`. */
+void sb_duck_read_error(const char *message, sb_str sql, sb_outcome *outcome);
+
 /* statement.c */
 
 /* Runs the request of a RUN frame. Sends its rows, or leaves the last of them in `out`. */
