@@ -1,5 +1,6 @@
 /* `indexes top|list|show|refresh|apply|dismiss`: the backend's recommendations. */
 #include "commands.h"
+#include "grid.h"
 #include "report.h"
 #include "session.h"
 #include "sqlbridge/json/write.h"
@@ -32,13 +33,18 @@ static void show_evidence(sb_cli *cli, sb_json evidence, size_t most) {
     }
 }
 
+static const char *change_of(sb_cli *cli, sb_json item) {
+    bool drop = sb_json_is(sb_json_get(item, "kind"), "DROP_INDEX");
+    return sb_arena_format(&cli->arena, "%s %s on %s (%s)", drop ? "drop" : "create",
+                           sb_cli_field(cli, item, "indexName"),
+                           sb_cli_field(cli, item, "tableName"),
+                           sb_cli_field(cli, item, "columnNames"));
+}
+
 static void show_recommendation(sb_cli *cli, sb_json item) {
     const char *priority = sb_cli_field(cli, item, "priority");
-    bool drop = sb_json_is(sb_json_get(item, "kind"), "DROP_INDEX");
     sb_screen_printf(&cli->out, sb_grade_style(priority), "%s ", priority);
-    sb_screen_line(&cli->out, SB_BOLD, "%s %s on %s (%s)", drop ? "drop" : "create",
-                   sb_cli_field(cli, item, "indexName"), sb_cli_field(cli, item, "tableName"),
-                   sb_cli_field(cli, item, "columnNames"));
+    sb_screen_line(&cli->out, SB_BOLD, "%s", change_of(cli, item));
     sb_report_details(cli, item, details, DETAIL_INDENT);
 }
 
@@ -98,15 +104,27 @@ static sb_json with_status(sb_cli *cli, sb_json items, const char *status) {
     return all ? items : filtered;
 }
 
+/* An id takes nearly half of a terminal, so the rest is brief. */
+static void show_list(sb_cli *cli, sb_json items, bool with_statuses) {
+    sb_grid grid = {0};
+    sb_grid_add_column(&grid, SB_STR("id"), SB_ALIGN_WHOLE);
+    sb_grid_add_column(&grid, SB_STR("priority"), SB_ALIGN_WHOLE);
+    if (with_statuses)
+        sb_grid_add_column(&grid, SB_STR("status"), SB_ALIGN_WHOLE);
+    sb_grid_add_column(&grid, SB_STR("change"), SB_ALIGN_LEFT);
+    for (sb_json_iter it = sb_json_iterate(items); sb_json_next(&it);) {
+        const char *priority = sb_cli_field(cli, it.value, "priority");
+        const char *status = sb_cli_field(cli, it.value, "status");
+        sb_grid_add_cell(&grid, SB_PLAIN, sb_str_from(sb_cli_field(cli, it.value, "id")));
+        sb_grid_add_cell(&grid, sb_grade_style(priority), sb_str_from(priority));
+        if (with_statuses)
+            sb_grid_add_cell(&grid, sb_grade_style(status), sb_str_from(status));
+        sb_grid_add_cell(&grid, SB_PLAIN, sb_str_from(change_of(cli, it.value)));
+    }
+    sb_grid_draw(&grid, &cli->out);
+}
+
 bool sb_run_indexes_list(void *context) {
-    static const sb_view_field fields[] = {{"id", "id", SB_AS_ID},
-                                           {"priority", "priority", SB_AS_GRADE},
-                                           {"status", "status", SB_AS_GRADE},
-                                           {"action", "kind"},
-                                           {"table", "tableName"},
-                                           {"columns", "columnNames"},
-                                           {"cost saved", "hypopgReductionPct", SB_AS_PERCENT},
-                                           {0}};
     sb_cli *cli = context;
     const char *status = sb_cli_text(cli, SB_OPT_STATUS);
     size_t unused;
@@ -122,8 +140,12 @@ bool sb_run_indexes_list(void *context) {
         return false;
     if (status)
         items = with_status(cli, items, status);
-    if (!sb_report_json(cli, items))
-        sb_report_table(cli, by_priority(cli, items), fields, NONE_PENDING);
+    if (sb_report_json(cli, items))
+        return true;
+    if (sb_json_count(items))
+        show_list(cli, by_priority(cli, items), !status);
+    else
+        sb_screen_line(&cli->out, SB_PLAIN, NONE_PENDING);
     return true;
 }
 

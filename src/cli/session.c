@@ -127,7 +127,9 @@ static bool wait_for(session *self, sb_ticket *ticket) {
     uv_run(&self->loop, UV_RUN_DEFAULT);
     if (cli->err.columns && sb_clock_ms() - self->started_ms >= LONG_WORK_MS)
         show_elapsed(self, self->interrupted ? "Stopped after" : "Finished after", "\n");
-    return !self->interrupted || SB_FAIL(&cli->error, SB_ERR_CANCELLED, "cancelled.");
+    return !self->interrupted ||
+           SB_FAIL(&cli->error, SB_ERR_CANCELLED, "cancelled.%s",
+                   sb_cli_has(cli, SB_OPT_CONFIRM) ? " " SB_OUTCOME_UNKNOWN : "");
 }
 
 static void finish_waiting(session *self) {

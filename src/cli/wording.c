@@ -20,6 +20,7 @@ static const struct {
      "A write needs --allow-writes and --confirm."},
 
     {" Use another tool.", ""},
+    {" The next call starts it again.", ""},
     {"A person must ", "You must "},
     {"a person must ", "you must "},
     {"Narrow the query, or raise its time limit.", "Narrow the query, or raise --timeout-seconds."},
@@ -34,7 +35,13 @@ bool sb_fail_as_tool(sb_cli *cli, const sb_answer *answer) {
                                    phrases[i].for_person, at + strlen(phrases[i].for_model));
     }
     cli->tool_error = text;
-    return SB_FAIL(&cli->error, answer->code, "%s", text);
+    sb_error_set(&cli->error, answer->code, "%s", text);
+    if (cli->endpoint.relay &&
+        (strstr(text, "HTTP 401") || strstr(text, "HTTP 404") || strstr(text, "HTTP 405")))
+        sb_error_set_hint(&cli->error,
+                          "Commands need the REST API of DeepSQL or sqlbridge-server. A server "
+                          "with only MCP, such as LibreDB Studio, is for AI clients.");
+    return false;
 }
 
 bool sb_fail_as_reply(sb_cli *cli, int status, sb_json body) {

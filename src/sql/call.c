@@ -12,7 +12,7 @@ static bool string_reads(const sb_walk *outer, sb_token string) {
     sb_token_name(string, &sql);
     sb_walk walk = sb_walk_start(sb_buf_str(&sql), outer->lexer.dialect, NULL);
     walk.nesting = outer->nesting + 1;
-    sb_walk_text(&walk);
+    sb_walk_all_tokens(&walk);
     sb_buf_fini(&sql);
     return walk.verdict.class == SB_SQL_READ;
 }

@@ -24,14 +24,14 @@ static sb_sql_verdict combine(sb_sql_verdict a, sb_sql_verdict b) {
 static sb_sql_verdict judge_as(sb_str sql, sb_dialect dialect) {
     sb_sql_versions versions = {0};
     sb_walk walk = sb_walk_start(sql, dialect, &versions);
-    sb_walk_text(&walk);
+    sb_walk_all_tokens(&walk);
     sb_sql_verdict verdict = walk.verdict;
     /* Whichever of its executable comments a MySQL server skips, the rest must pass too. */
     while (verdict.class != SB_SQL_INVALID && ++versions.skipped < 1u << versions.count) {
         walk = sb_walk_start(sql, dialect, &versions);
         if (walk.token.kind == SB_TOKEN_END && walk.verdict.class == SB_SQL_READ)
             continue;
-        sb_walk_text(&walk);
+        sb_walk_all_tokens(&walk);
         verdict = combine(verdict, walk.verdict);
     }
     return verdict;
@@ -60,7 +60,7 @@ static bool reads_in_every_dialect(sb_str sql, sb_sql_verdict *verdict) {
         return false;
     sb_walk walk = sb_walk_start(sql, SB_DIALECT_MSSQL, NULL);
     walk.any_dialect = true;
-    sb_walk_text(&walk);
+    sb_walk_all_tokens(&walk);
     *verdict = walk.verdict;
     return verdict->class == SB_SQL_READ;
 }

@@ -286,7 +286,7 @@ static void walk_top_statement(sb_walk *walk) {
     walk_statement(walk);
 }
 
-void sb_walk_text(sb_walk *walk) {
+void sb_walk_all_tokens(sb_walk *walk) {
     while (accept_symbol(walk, ';')) {
     }
     bool dml = sb_token_in(walk->token, SB_WORDS("insert", "update", "delete"));

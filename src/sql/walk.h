@@ -47,7 +47,7 @@ void sb_walk_write(sb_walk *walk, const char *what);
 void sb_walk_invalid(sb_walk *walk, const char *what);
 
 /* statement.c: walks the whole text. */
-void sb_walk_text(sb_walk *walk);
+void sb_walk_all_tokens(sb_walk *walk);
 /* clause.c: judges a word or name that does not begin a statement. */
 void sb_walk_check_word(sb_walk *walk, sb_scope *scope);
 /* call.c: judges the token if it names a function. */

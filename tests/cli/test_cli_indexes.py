@@ -21,7 +21,7 @@ def ids(text: str) -> list[str]:
     ("command", "route", "file", "shown"),
     [
         ("top", f"GET /index-recommendations/{SHOP}/top", "top", ["2.4 h", "18400 calls of 482 ms", "drop idx_pro"]),
-        ("list --all", f"GET /index-recommendations/{SHOP}", "list-all", ["DISMISSED", "97.5%"]),
+        ("list --all", f"GET /index-recommendations/{SHOP}", "list-all", ["DISMISSED", "on orders (created_at)"]),
         ("refresh", f"POST /index-recommendations/generate/{SHOP}", "generate", ["Found 3"]),
         ("apply rec-1", f"POST {APPLY}", "apply", ["DRY_RUN", "4823", "CREATE INDEX"]),
         ("dismiss rec-1", "PUT /index-recommendations/rec-1/dismiss", "dismiss", ["Dismissed rec-1"]),
@@ -110,3 +110,18 @@ def test_the_backends_text_cannot_steer_the_terminal(terminal, deepsql):
     for flags in ([], ["--json"]):
         text = terminal("indexes", "top", *flags, env={**deepsql.env, "NO_COLOR": "1"}).finish()
         assert "title" in text and not set(text) & set("\x1b\x07\x9b\u202e")
+
+
+def test_from_a_slow_workload_to_a_built_index(sqlbridge, terminal, postgres):
+    database = postgres.new_database("CREATE TABLE o AS SELECT i, i % 1000 c FROM generate_series(1, 50000) i; ANALYZE")
+    database.sql("CREATE EXTENSION pg_stat_statements; CREATE EXTENSION hypopg")
+    database.sql("SELECT * FROM o WHERE c = 5;" * 60, user="writer")
+    env = {"SQLBRIDGE_DB": database.url("writer"), "NO_COLOR": "1"}
+    assert "Found 1 recommendation." in sqlbridge("indexes", "refresh", env=env).stdout
+    _titles, _rule, row = terminal("indexes", env=env).finish().splitlines()
+    assert "on o (c)" in row
+    apply = ("indexes", "apply", row.split()[0])
+    built = "SELECT count(*) FROM pg_indexes WHERE tablename = 'o'"
+    assert "Cost saved" in sqlbridge(*apply, env=env).stdout and database.sql(built) == "0"
+    assert sqlbridge(*apply, "--mode", "apply-and-measure", "--confirm", env=env).returncode == 0
+    assert database.sql(built) == "1" and "APPLIED" in sqlbridge("indexes", "list", "--all", env=env).stdout

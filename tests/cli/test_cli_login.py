@@ -2,13 +2,18 @@
 
 import json
 import re
+import shutil
 import ssl
+import subprocess
 from pathlib import Path
 
 import pytest
 from support.certificates import Authority
 from support.deepsql import TOKEN, Reply
-from support.programs import free_port
+from support.deps import missing
+from support.isolation import LOOPBACK_ONLY
+from support.programs import SHIM, environment, free_port
+from support.sdk_server import sdk_server
 from support.server import Server, entry
 
 
@@ -193,3 +198,18 @@ def test_doctor_reads_from_a_connection_that_it_may_not_test(sqlbridge, deepsql)
     deepsql.reply("POST", "/connections/test", {"message": "Only the owner may."}, status=403)
     assert sqlbridge("doctor", env=deepsql.env).returncode == 0
     assert deepsql.requests[-1].json["query"] == "SELECT 1"
+
+
+def test_a_server_with_only_an_mcp_endpoint(sqlbridge):
+    with sdk_server("both") as other:
+        done = sqlbridge("doctor", env=other.env)
+        assert done.returncode == 0 and "only the MCP endpoint" in done.stdout
+        assert broken_link(sqlbridge("doctor", "--token", "wrong", env=other.env)).startswith("Token")
+        assert "is for AI clients" in sqlbridge("query", "SELECT 1", env=other.env).stderr
+
+
+def test_doctor_names_a_host_that_is_not_found(home):
+    shutil.which("unshare") or missing("unshare")
+    argv = [*LOOPBACK_ONLY, SHIM, "doctor", "--url", "https://nowhere.invalid"]
+    done = subprocess.run(argv, env=environment(home), capture_output=True, text=True, timeout=60)
+    assert broken_link(done).startswith("Name cannot find the host")
