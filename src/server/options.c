@@ -19,6 +19,9 @@ const sb_setting sb_server_settings[SB_SETTING_COUNT] = {
                      "Where tokens, notes and index advice are kept. Without it, "
                      "~/.local/state/sqlbridge."},
     [SB_SET_AUDIT] = {"--audit", "FILE", "SQLBRIDGE_AUDIT", "-", "The audit log; - is stdout."},
+    [SB_SET_ADVICE_CHECK] = {"--advice-check", "SECONDS", "SQLBRIDGE_ADVICE_CHECK", "300",
+                             "How often to look for index advice that is six hours old, and "
+                             "refresh it; 0 is never."},
     [SB_SET_LISTEN] = {"--listen", "HOST:PORT", "SQLBRIDGE_LISTEN", "127.0.0.1:8080",
                        "The address to listen on."},
     [SB_SET_TLS_CERT] = {"--tls-cert", "FILE", "SQLBRIDGE_TLS_CERT", NULL,
@@ -116,6 +119,7 @@ static bool read_numbers(sb_server_options *options, const sb_settings *settings
         int64_t *value;
     } numbers[] = {
         {SB_SET_RELOAD_MS, 0, 86400000, &options->reload_ms},
+        {SB_SET_ADVICE_CHECK, 0, 86400, &options->advice_check_s},
         {SB_SET_MAX_CLIENTS, 1, 10000, &options->max_clients},
         {SB_SET_CLIENT_TIMEOUT, 1, 3600, &options->client_timeout_s},
         {SB_SET_STOP_TIMEOUT, 0, 3600, &options->stop_timeout_s},

@@ -25,6 +25,7 @@ typedef struct {
     bool demo;
     const char *data_dir;
     const char *audit_file; /* "-" is stdout; NULL is no audit */
+    int64_t advice_check_s; /* 0 for never */
 
     const char *listen_host; /* an IPv6 address has its brackets */
     int listen_port;
@@ -56,6 +57,7 @@ typedef enum {
     SB_SET_DEMO,
     SB_SET_DATA,
     SB_SET_AUDIT,
+    SB_SET_ADVICE_CHECK,
     SB_SET_LISTEN,
     SB_SET_TLS_CERT,
     SB_SET_TLS_KEY,

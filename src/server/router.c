@@ -60,7 +60,7 @@ const sb_route *sb_router_route(size_t index) {
     return NULL;
 }
 
-/* A fixed segment beats a {name}, as /index-recommendations/pending/top needs. */
+/* Where two routes fit, a fixed segment beats a {name}. */
 static bool more_exact(const sb_route *route, const sb_route *other) {
     return !other || strcspn(route->path, "{") > strcspn(other->path, "{");
 }

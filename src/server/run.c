@@ -2,6 +2,7 @@
 #include "auth.h"
 #include "limiter.h"
 #include "metrics.h"
+#include "refresher.h"
 #include "registry.h"
 #include "router.h"
 
@@ -170,9 +171,11 @@ bool sb_server_run(sb_server *server, int listener, void (*on_ready)(const sb_se
     run.http = start_http(server, listener, error);
     if (run.http) {
         watch(&run);
+        sb_refresher *refresher = sb_refresher_start(server);
         on_ready(server);
         uv_run(&run.loop, UV_RUN_DEFAULT);
         sb_http_stop(run.http);
+        sb_refresher_stop(refresher);
         if (server->auth)
             sb_auth_record_uses(server->auth, server->store);
     }

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import pytest
+from server_databases import untuned_database
+from support.postgres import Database, Postgres
 from support.server import Server, entry
 from support.sqlite import SqliteFile
 
@@ -13,6 +15,11 @@ from support.sqlite import SqliteFile
 @pytest.fixture(scope="session")
 def shop_file(sqlite: Callable[[str], SqliteFile]) -> Path:
     return sqlite("CREATE TABLE items (id INTEGER PRIMARY KEY); INSERT INTO items VALUES (1), (2)").path
+
+
+@pytest.fixture(scope="session")
+def untuned(postgres: Postgres) -> Database:
+    return untuned_database(postgres)
 
 
 @pytest.fixture(scope="module")

@@ -38,6 +38,10 @@ def session() -> Json:
         ("flaws", "2 table(s)"),
         ("save note", "Saved"),
         ("notes", "1 brain note(s)"),
+        ("slow", "1 slow query"),
+        ("advice", "[CREATE] orders(customer_id)"),
+        ("health", "healthGrade"),
+        ("apply", "[APPLY] OK"),
         ("test", '"connectionSuccessful": true'),
     ],
 )
@@ -63,6 +67,7 @@ def test_its_cli(session):
     commands = session["commands"]
     assert "admin-1" in commands["whoami"]
     assert commands["connections"].split()[-3:] == ["Shop", "postgres", "shop"]
+    assert "customer_id" in commands["indexes"]
     assert commands["query"].split()[-1] == "new"
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import pytest
-from support.postgres import Postgres
+from support.postgres import Database, Postgres
 from support.programs import wait_for
 from support.server import Reply, Server, entry
 
@@ -27,8 +27,8 @@ class Route:
 
 
 @pytest.fixture(scope="module")
-def gated(tmp_path_factory: pytest.TempPathFactory, postgres: Postgres) -> Iterator[Server]:
-    visible, hidden = (postgres.new_database().url() for _ in range(2))
+def gated(tmp_path_factory: pytest.TempPathFactory, postgres: Postgres, untuned: Database) -> Iterator[Server]:
+    visible, hidden = postgres.new_database().url(), untuned.url()
     connections = [
         entry("everyone", visible),
         entry("admins", hidden, roles=["admin"]),
@@ -90,6 +90,19 @@ def test_a_hidden_connection_looks_missing_on_every_route(gated, routes, role, h
             reply = route.call(gated, token, name)
             assert (reply.status, reply.body) == (missing.status, missing.body), (route, name)
             assert hidden.encode() not in reply.body
+
+
+@pytest.mark.parametrize(("owner", "stranger"), [("admin", "user"), ("user", "admin")])
+def test_a_hidden_connections_advice_looks_missing_on_every_route(server, routes, untuned, owner, stranger):
+    running = server([entry("db", untuned.url(), roles=[owner])])
+    advice = running.get("/index-recommendations/db/top", token=getattr(running, owner)).ok[0]["id"]
+    stored = [route for route in routes if route.connection == "stored"]
+    assert stored
+    for route in stored:
+        hidden, missing = (route.call(running, getattr(running, stranger), thing=id) for id in (advice, "999"))
+        assert (hidden.status, hidden.body) == (missing.status, missing.body), route
+        assert hidden.status == (403 if route.needs == "admin" and stranger == "user" else 404)
+    assert running.get("/index-recommendations/db", token=getattr(running, owner)).ok[0]["status"] == "PENDING"
 
 
 def test_the_list_has_only_the_roles_connections_and_no_login(gated):

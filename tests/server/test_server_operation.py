@@ -18,6 +18,7 @@ from support.gateways import nginx
 from support.postgres import Database
 from support.programs import ROOT, SERVER, environment, free_port, is_listening, wait_for
 from support.server import Rest, Server, entry
+from support.sqlite import SqliteFile
 
 EXAMPLES = ROOT / "examples" / "server"
 MAX_BODY = 4 << 20
@@ -198,6 +199,20 @@ def test_connections_are_bounded(server):
         with dial(running) as extra:
             wait_for(lambda: is_cut_off(extra), "the fourth client to be refused")
     wait_for(lambda: is_healthy(running), "room for a client")
+
+
+def test_advice_is_refreshed_unasked_once_it_is_six_hours_old(server, untuned, shop_file):
+    down = entry("down", f"postgres://reader@127.0.0.1:{free_port()}/x")
+    running = server([entry("file", shop_file), entry("db", untuned.url()), down], "--advice-check", 1)
+
+    def occurrences_after(looks: int) -> int:
+        wait_for(lambda: running.log.count('"down": its index advice was not refreshed') >= looks, "the next look")
+        return running.get("/index-recommendations/db").ok[0]["occurrenceCount"]
+
+    assert [occurrences_after(1), occurrences_after(2)] == [1, 1]
+    SqliteFile(running.data / "sqlbridge.db").script("UPDATE ledger_refreshes SET cycle_ms = cycle_ms - 6 * 3600000")
+    wait_for(lambda: occurrences_after(3) == 2, "the refresh")
+    assert '"file"' not in running.log
 
 
 def test_a_stop_answers_the_calls_in_flight(server, postgres):

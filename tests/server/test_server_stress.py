@@ -179,7 +179,7 @@ def descriptors(server: Server) -> int:
 def test_every_request_gets_its_own_answer_and_nothing_is_left(server, shop_file):
     with Postgres() as cluster:
         database = cluster.new_database("CREATE TABLE pg_items (id int)")
-        running = server([], "--mcp", "--client-timeout", 600)
+        running = server([], "--mcp", "--advice-check", 1, "--client-timeout", 600)
         storm = Storm(running, cluster, database.url(), shop_file)
         at_rest = descriptors(running)
         clients = [Client(storm, number) for number in range(CLIENTS)]
