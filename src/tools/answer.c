@@ -8,6 +8,7 @@ enum {
     STUDIO_MAX_BYTES = 32768,
     ENVELOPE_BYTES = 160, /* JSON-RPC's own members, and what a revision adds to a result */
     USUAL_NOTES_BYTES = 448,
+    USUAL_MAX_LINES = 1900, /* OpenCode keeps 2,000 */
     WORST_ESCAPE = sizeof "\\u0000" - 1,
 };
 
@@ -45,15 +46,19 @@ static bool can_continue(sb_call *call) {
     return call->request.repeatable && sb_arg_named(call, SB_STR("offset"));
 }
 
-static void describe_cut(sb_call *call, const sb_extent *extent, int64_t next, sb_buf *out) {
+static void describe_cut(sb_call *call, const sb_page *page, const sb_extent *extent, sb_buf *out) {
+    int64_t next = extent->offset + page->shown;
     if (extent->limit)
         sb_buf_printf(out, ", cut by limit=%lld.", (long long)extent->limit);
+    else if (page->out_of_lines)
+        sb_buf_printf(out, ", cut to fit %zu lines (a larger --max-bytes lifts that).",
+                      page->max_lines);
     else
         sb_buf_printf(out, ", cut to fit %zu bytes (--max-bytes).",
                       call->toolbox->policy.max_bytes);
     if (!can_continue(call)) {
         sb_buf_puts(out, call->request.repeatable
-                             ? " A person can raise it."
+                             ? " A person can raise --max-bytes."
                              : " Do not repeat the call to see the rest: it has done its work.");
         return;
     }
@@ -63,7 +68,9 @@ static void describe_cut(sb_call *call, const sb_extent *extent, int64_t next, s
 }
 
 /* Says nothing of a complete answer that is not counted. */
-static void describe_extent(sb_call *call, int64_t shown, const sb_extent *extent, sb_buf *out) {
+static void describe_extent(sb_call *call, const sb_page *page, const sb_extent *extent,
+                            sb_buf *out) {
+    int64_t shown = page->shown;
     if (extent->offset == 0 && !extent->more) {
         if (extent->counted) {
             sb_write_count(out, shown, extent->noun);
@@ -81,7 +88,7 @@ static void describe_extent(sb_call *call, int64_t shown, const sb_extent *exten
     if (extent->total > next || !extent->more)
         sb_buf_printf(out, " of %lld", (long long)(extent->more ? extent->total : next));
     if (extent->more)
-        describe_cut(call, extent, next, out);
+        describe_cut(call, page, extent, out);
     else
         sb_buf_puts(out, ", the last page.");
     sb_buf_putc(out, '\n');
@@ -141,7 +148,7 @@ void sb_answer_page(sb_call *call, sb_page *page, const sb_extent *extent) {
     sb_buf *notes = &page->scratch;
     sb_buf_truncate(notes, 0);
     sb_buf_add(notes, SB_STR(SB_UNTRUSTED_NOTICE "\n"));
-    describe_extent(call, page->shown, extent, notes);
+    describe_extent(call, page, extent, notes);
     if (page->seen == 0 && extent->offset == 0 && call->tool->empty)
         sb_buf_printf(notes, "%s\n", call->tool->empty);
     sb_buf_add(notes, sb_buf_str(&page->notes));
@@ -170,6 +177,10 @@ static size_t show_within(sb_call *call, sb_json data, size_t room) {
     const sb_tool *tool = call->tool;
     bool studio = sb_tool_is_studio(tool);
     sb_page page = {.room = room,
+                    /* Whoever raises the budget has a client that keeps more. */
+                    .max_lines = call->toolbox->policy.max_bytes > SB_ANSWER_DEFAULT_BYTES
+                                     ? SIZE_MAX
+                                     : USUAL_MAX_LINES,
                     .value_max = room,
                     .json = studio || call->toolbox->policy.json,
                     .keep_whole = studio,

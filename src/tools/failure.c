@@ -165,7 +165,7 @@ static const char *advice_on_absence(sb_call *call, sb_json message, sb_json err
     if (sb_json_is(error_code, "SCHEMA_NOT_FOUND"))
         return "Leave schema out for the default one.";
     if (!sb_arg_of_kind(call, SB_ARG_CONNECTION))
-        return "Check the id.";
+        return sb_json_is_set(message) ? "" : "Check the id.";
     bool other_thing = sb_json_is_set(message) &&
                        !sb_str_find_nocase(sb_json_span(message), SB_STR("connection not found"));
     return other_thing ? "" : "Check the connection's id with list_connections.";
@@ -196,7 +196,8 @@ static meaning interpret(sb_call *call, int status, sb_json body) {
         found.advice = advice_on_absence(call, message, error_code);
     }
     /* The backend's own advice is the better. */
-    if (found.status != SB_HTTP_OK && sb_json_is_set(sb_json_get(body, "hint")))
+    if ((found.status != SB_HTTP_OK && sb_json_is_set(sb_json_get(body, "hint"))) ||
+        (found.code == SB_ERR_UNSUPPORTED && own_words))
         found.advice = "";
     return found;
 }

@@ -4,8 +4,6 @@
 #include "sqlbridge/base/utf8.h"
 #include "sqlbridge/json/write.h"
 
-enum { MAX_LINES = 1900 }; /* OpenCode keeps 2,000 */
-
 void sb_page_fini(sb_page *page) {
     sb_buf_fini(&page->body);
     sb_buf_fini(&page->notes);
@@ -30,7 +28,10 @@ static size_t count_lines(sb_str text) {
 static bool keep(sb_page *page) {
     size_t size = cost(page, page->measured);
     size_t lines = count_lines(sb_str_skip(sb_buf_str(&page->body), page->measured));
-    if (page->used + size > page->room || page->lines + lines > MAX_LINES)
+    if (page->used + size > page->room)
+        return false;
+    page->out_of_lines = page->lines + lines > page->max_lines;
+    if (page->out_of_lines)
         return false;
     page->used += size;
     page->lines += lines;

@@ -13,7 +13,8 @@
 #define SB_SHORTEST_VALUE 8
 
 typedef struct {
-    size_t room;     /* for the body, in bytes of the result */
+    size_t room; /* for the body, in bytes of the result */
+    size_t max_lines;
     bool json;       /* the body is JSON, and the result holds it twice: as it is, and as text */
     bool keep_whole; /* shorten nothing */
     int64_t skip;    /* entries to pass over first */
@@ -25,6 +26,7 @@ typedef struct {
 
     int64_t seen, shown;
     bool full;                 /* an entry did not fit */
+    bool out_of_lines;         /* and that was why */
     bool shortened;            /* some value was */
     bool has_null, has_quotes; /* what the reader of a table needs to be told */
 

@@ -177,3 +177,10 @@ def test_pages_of_any_other_answer_join_into_the_whole(shim, deepsql):
     assert [item for part in parts for item in part.get("unusedIndexes", [])] == report["unusedIndexes"]
     pending = [item for part in parts for item in part.get("overallStats", {}).get("pending", [])]
     assert pending == report["overallStats"]["pending"]
+
+
+def test_short_lines_are_cut_before_a_client_would_and_the_cause_is_named(shim, deepsql):
+    serve_schema(deepsql, [table(f"t{n}", 0) for n in range(2100)])
+    text = shim(env=deepsql.env).text("get_schema")
+    assert len(text.split("\n")) < 2000 and "cut to fit 1900 lines" in text
+    assert "2100 tables, complete" in shim("--max-bytes", 40000, env=deepsql.env).text("get_schema")

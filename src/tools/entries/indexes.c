@@ -3,7 +3,11 @@
 
 #define RECOMMENDATION_ARG SB_REQUIRED_ARG("recommendationId", "From get_index_recommendations.")
 #define PROBE "/index-advisor/{connectionId}"
-#define RECOMMENDATION_OMITS SB_BOOKKEEPING "indexName evidenceCount hypopgEvaluatedAt"
+#define RECOMMENDATION_OMITS                                                                       \
+    SB_BOOKKEEPING                                                                                 \
+        "evidenceCount hypopgEvaluatedAt affectedQueries=0 workloadScoreMs=0 writeCostScore=0 "
+/* get_index_recommendations gives the evidence. */
+#define LISTED_OMITS RECOMMENDATION_OMITS "indexName topEvidence"
 
 static void check_applied(sb_call *call, sb_json outcome) {
     static const struct {
@@ -18,7 +22,7 @@ static void check_applied(sb_call *call, sb_json outcome) {
         {"NOT_FOUND", SB_ERR_NOT_FOUND, "the recommendation was not found",
          "get_index_recommendations gives the current ids."},
         {"FAILED", SB_ERR_SQL, "the recommendation could not be applied or tried",
-         "Remove the cause before trying again."},
+         "Trying again helps only once the cause is gone."},
     };
     sb_json status = sb_json_get(outcome, "status");
     if (sb_json_is(status, "OK"))
@@ -58,7 +62,7 @@ const sb_tool sb_index_tools[] = {
         .args = SB_ARGS(SB_CONNECTION_ARG, SB_LIMIT_ARG(50, "5"), SB_OFFSET_ARG),
         .route = {SB_GET, "/index-recommendations/{connectionId}/top?limit={limit}"},
         .show = sb_show_by_priority,
-        .omit = RECOMMENDATION_OMITS,
+        .omit = RECOMMENDATION_OMITS "indexName status=PENDING",
         .empty = "No recommendation is pending.",
     },
     {
@@ -93,7 +97,7 @@ const sb_tool sb_index_tools[] = {
         .route = {SB_GET, "/index-recommendations/{connectionId}"},
         .select = select_status,
         .show = sb_show_by_priority,
-        .omit = RECOMMENDATION_OMITS,
+        .omit = LISTED_OMITS,
     },
     {
         "refresh_index_recommendations",
@@ -104,7 +108,7 @@ const sb_tool sb_index_tools[] = {
         .slow = true,
         .args = SB_ARGS(SB_CONNECTION_ARG),
         .route = {SB_POST, "/index-recommendations/generate/{connectionId}"},
-        .omit = RECOMMENDATION_OMITS,
+        .omit = LISTED_OMITS,
         .note = "list_index_recommendations gives these again.",
     },
     {
@@ -115,7 +119,7 @@ const sb_tool sb_index_tools[] = {
         .effect = SB_SETS_RECORD,
         .args = SB_ARGS(RECOMMENDATION_ARG),
         .route = {SB_PUT, "/index-recommendations/{recommendationId}/dismiss"},
-        .omit = RECOMMENDATION_OMITS,
+        .omit = LISTED_OMITS,
     },
     {
         "get_missing_indexes",
@@ -124,6 +128,7 @@ const sb_tool sb_index_tools[] = {
         .sets = SB_IN_ALL,
         .args = SB_PLAIN_ARGS,
         .route = {SB_GET, "/advisor/indexes/{connectionId}"},
+        .show = sb_show_by_priority,
         .omit = "id connectionId detectedAt applied=false indexType=BTREE",
     },
     {
@@ -133,7 +138,7 @@ const sb_tool sb_index_tools[] = {
         .sets = SB_IN_ALL,
         .args = SB_PLAIN_ARGS,
         .route = {SB_GET, PROBE "/health-report"},
-        .omit = SB_BOOKKEEPING "evidenceCount hypopgEvaluatedAt",
+        .omit = RECOMMENDATION_OMITS "topEvidence status=PENDING",
     },
     {
         "get_unused_indexes",

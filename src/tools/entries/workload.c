@@ -11,6 +11,12 @@
     "normalizedQuery database explainAnalysis efficiencyRatio expensive minExecutionTimeMs "       \
     "stdDevExecutionTimeMs sourceTruncated=false truncated=false rowsSent"
 
+static void show_analysis(sb_call *call, sb_json analysis, sb_page *page) {
+    if (sb_json_is(sb_json_get(analysis, "timeRange"), "LAST_24_HOURS"))
+        sb_page_note(page, "Figures add up since the database's statistics were last reset.");
+    sb_show_outline(call, analysis, page);
+}
+
 /* The backend passes over `limit`. */
 static void select_latest(sb_call *call, sb_json history, sb_buf *out) {
     sb_json_open_array(out, NULL);
@@ -31,7 +37,7 @@ const sb_tool sb_workload_tools[] = {
         .route = {SB_GET,
                   "/slow-queries/analyze/{connectionId}?threshold={thresholdMs}&limit={limit}"},
         .omit = ANALYSIS_OMITS,
-        .note = "Figures add up since the database's statistics were last reset.",
+        .show = show_analysis,
     },
     {
         "get_slow_query_timeline",
