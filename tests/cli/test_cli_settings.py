@@ -115,7 +115,7 @@ def test_the_manual_is_sound_roff(sqlbridge):
 
 SHELLS = {
     "bash": (["--norc"], "source <(sqlbridge completions bash)"),
-    "zsh": (["-f"], "autoload compinit; compinit -uD; source <(sqlbridge completions zsh)"),
+    "zsh": (["-f"], "autoload compinit; compinit -u -D; source <(sqlbridge completions zsh)"),
     "fish": (["--no-config"], "sqlbridge completions fish | source"),
 }
 COMPLETED = {
