@@ -9,9 +9,8 @@ from urllib.parse import quote
 
 import pytest
 from support.certificates import Authority
-from support.gateways import listening
 from support.postgres import PASSWORD, Postgres, postgres_program
-from support.programs import free_port, wait_for
+from support.programs import wait_for
 from support.server import entry
 
 AWKWARD = "p@ss/w#rd%41:?x"
@@ -169,20 +168,6 @@ def test_tls_settings_in_a_url(probe, secure, authority):
     url = f"postgresql://reader:{PASSWORD}@localhost:{secure.port}/postgres?sslmode="
     assert probe(f"{url}verify-full&sslrootcert={authority.cert}").rows("SELECT 1") == [[1]]
     assert probe(f"{url}verify-system", env={"SSL_CERT_FILE": str(authority.cert)}).rows("SELECT 1") == [[1]]
-
-
-@pytest.fixture
-def pgbouncer(postgres):
-    """The port of a PgBouncer in transaction mode, with one server connection for each database and login."""
-    port, users, settings = free_port(), postgres.folder / "users.txt", postgres.folder / "pgbouncer.ini"
-    users.write_text(f'"writer" "{PASSWORD}"\n')
-    settings.write_text(
-        f"[databases]\n* = host=127.0.0.1 port={postgres.port}\n"
-        f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
-        f"auth_type = md5\nauth_file = {users}\npool_mode = transaction\ndefault_pool_size = 1\n"
-    )
-    with listening(port, "pgbouncer", "-q", *(["-u", postgres.owner] if postgres.owner else []), settings):
-        yield port
 
 
 def test_field_case_14_pgbouncer(local_server, probe, postgres, pgbouncer, shop_script):

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 
+from support.gateways import listening
 from support.programs import free_port
 
 PASSWORD = "s3cret-pw"  # of every login here
@@ -117,3 +118,17 @@ def postgres() -> Iterator[Postgres]:
     """The cluster that tests share. One that stops or reconfigures it makes its own Postgres()."""
     with Postgres() as server:
         yield server
+
+
+@pytest.fixture
+def pgbouncer(postgres: Postgres) -> Iterator[int]:
+    """The port of a PgBouncer in transaction mode, with one server connection for each database and login."""
+    port, users, settings = free_port(), postgres.folder / "users.txt", postgres.folder / "pgbouncer.ini"
+    users.write_text(f'"writer" "{PASSWORD}"\n')
+    settings.write_text(
+        f"[databases]\n* = host=127.0.0.1 port={postgres.port}\n"
+        f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+        f"auth_type = md5\nauth_file = {users}\npool_mode = transaction\ndefault_pool_size = 1\n"
+    )
+    with listening(port, "pgbouncer", "-q", *(["-u", postgres.owner] if postgres.owner else []), settings):
+        yield port

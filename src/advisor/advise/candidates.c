@@ -6,6 +6,8 @@
 #define MIN_TABLE_ROWS 500
 /* An index refuses a value of some 2,700 bytes, and the INSERT fails. */
 #define MAX_KEY_WIDTH 200
+/* Of a column that is added only to be read. */
+#define MAX_PAYLOAD_WIDTH 32
 #define MAX_SUBSET_SHARE 0.3
 #define MAX_OF_A_ROLE 4
 
@@ -47,10 +49,14 @@ static void propose(proposer *p, sb_design design) {
     propose_exactly(p, design);
     if (!design.key_count || p->reach->reads_more)
         return;
-    for (size_t i = 0; i < read->key_count; i++)
-        if (read->keys[i].column != design.subset.column &&
-            !sb_design_has(&design, read->keys[i]) && !sb_design_add(&design, read->keys[i]))
+    for (const sb_index_key *key = read->keys; key < read->keys + read->key_count; key++) {
+        if (key->column == design.subset.column || sb_design_has(&design, *key))
+            continue;
+        if (!sb_design_add(&design, *key) ||
+            sb_catalog_spread(p->search->tuning, design.table, key->column)->width >
+                MAX_PAYLOAD_WIDTH)
             return;
+    }
     propose_exactly(p, design);
 }
 

@@ -85,7 +85,7 @@ static void bind_by_place(builder *b, size_t at, size_t depth, size_t slot) {
         typical = depth ? NESTED_LIMIT
                         : sb_arena_format(&b->tuning->arena, "%.0f",
                                           fmax(ceil(b->statement->rows / b->statement->calls), 1));
-    else if (sb_token_is(before, "offset"))
+    else if (sb_token_is(before, "offset") || sb_token_is(call, "pg_sleep"))
         typical = "0";
     else if (sb_token_is(before, "interval") ||
              sb_token_is(sb_tokens_at(tokens, at + 3), "interval"))

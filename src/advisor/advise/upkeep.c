@@ -27,8 +27,9 @@ double sb_rows_deleted(const sb_tuning *tuning, const sb_relation *table) {
 
 double sb_write_cost_ms(const sb_tuning *tuning, const sb_design *design) {
     const sb_relation *table = design->table;
-    /* Inserts that only filled the table were a load. */
-    double turnover = SB_MAX(table->inserted - table->rows, 0);
+    /* Inserts that account for most of the table were its load, unless rows also left it. */
+    double turnover = table->inserted < table->rows / 2 ? table->inserted
+                                                        : SB_MIN(table->inserted, table->deleted);
     double inserts = SB_MAX(table->workload_inserts, counted_in_period(tuning, turnover));
     double updates = SB_MAX(table->workload_updates, counted_in_period(tuning, table->updated));
     double in_place = table->updated > 0 ? table->updated_in_place / table->updated : 1;

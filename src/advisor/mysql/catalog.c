@@ -62,13 +62,14 @@ const char sb_mysql_index_counters_sql[] =
 /* The server has no statistics on a column without an index, so we read the table's first rows:
  * by no index, which would then count as used. Only counts come back. */
 #define SPREAD_SQL                                                                                 \
-    "SELECT SUM(n), SUM(IF(v IS NULL, n, 0)), COUNT(v), SUM(n = 1), MAX(IF(v IS NULL, 0, n))"      \
+    "SELECT SUM(n), SUM(IF(v IS NULL, n, 0)), COUNT(v), SUM(n = 1), MAX(IF(v IS NULL, 0, n)),"     \
+    " AVG(LENGTH(v))"                                                                              \
     " FROM (SELECT v, COUNT(*) n FROM (SELECT %s v FROM %s USE INDEX () LIMIT " SAMPLE_ROWS        \
     ") " SB_MYSQL_OWN_ALIAS " GROUP BY v) counted"
 
 void sb_mysql_read_spread(sb_tuning *tuning, const sb_relation *table, const sb_attribute *column,
                           sb_spread *spread) {
-    enum { SAMPLED, NULLS, DISTINCT, SINGLES, COMMONEST };
+    enum { SAMPLED, NULLS, DISTINCT, SINGLES, COMMONEST, WIDTH };
     const char *sql =
         sb_arena_format(&tuning->arena, SPREAD_SQL, sb_ddl_name(tuning, NULL, column->name),
                         sb_ddl_name(tuning, table->schema, table->name));
@@ -80,6 +81,7 @@ void sb_mysql_read_spread(sb_tuning *tuning, const sb_relation *table, const sb_
     /* The estimator of Haas and Stokes, which PostgreSQL uses too. */
     spread->distinct = sampled * sb_rows_double(&rows, 0, DISTINCT) /
                        (sampled - singles + singles * sampled / SB_MAX(table->rows, sampled));
+    spread->width = sb_rows_double(&rows, 0, WIDTH);
     spread->null_share = sb_rows_double(&rows, 0, NULLS) / sampled;
     *SB_ARENA_PUSH(&tuning->arena, spread->common, spread->common_count) =
         (sb_common_value){NULL, sb_rows_double(&rows, 0, COMMONEST) / sampled};

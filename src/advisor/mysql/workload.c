@@ -10,7 +10,7 @@ static const char state_sql[] = "SELECT @@performance_schema, DATABASE(), "
 
 /* Timers are in picoseconds. A digest that was cut ends in "...". */
 static const char statements_sql[] =
-    "SELECT LEFT(digest, 16), digest_text, digest_text LIKE '%...'"
+    "SELECT LEFT(digest, 16), TRIM(digest_text), TRIM(digest_text) LIKE '%...'"
     "  AND LENGTH(digest_text) > @@performance_schema_max_digest_length / 2,"
     " count_star, sum_timer_wait / 1e9, min_timer_wait / 1e9, max_timer_wait / 1e9, NULL,"
     " sum_rows_sent + sum_rows_affected, sum_rows_examined, NULL, NULL,"

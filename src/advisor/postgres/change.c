@@ -34,7 +34,8 @@ static bool run_ddl(sb_tuning *tuning, const char *ddl, int64_t lock_timeout_ms)
 /* A drop waits for all who use the table; a build for its writers and for older snapshots. With a
  * list in $3, only for those on it. Autovacuum has no user, and gives way by itself. */
 static const char obstacles_sql[] =
-    "SELECT array_agg(DISTINCT l.virtualtransaction), string_agg(DISTINCT l.pid::text, ', ')"
+    "SELECT array_agg(DISTINCT l.virtualtransaction)::text,"
+    " string_agg(DISTINCT l.pid::text, ', ')"
     " FROM pg_locks l JOIN pg_stat_activity a USING (pid) WHERE datname = current_database()"
     " AND pid <> pg_backend_pid() AND usesysid IS NOT NULL"
     " AND (l.relation = to_regclass($1) AND ($2 OR mode NOT IN ('AccessShareLock', 'RowShareLock'))"

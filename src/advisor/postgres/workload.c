@@ -27,13 +27,13 @@
 
 static bool fail_not_installed(sb_tuning *tuning) {
     sb_rows rows;
-    if (!sb_tuning_fetch(tuning, "SELECT current_setting('pg_stat_statements.max', true)", NULL,
-                         &rows))
+    if (!sb_tuning_fetch(tuning, "SELECT 1 FROM pg_settings WHERE name = 'pg_stat_statements.max'",
+                         NULL, &rows))
         return false;
     return SB_FAIL(tuning->error, SB_ERR_UNSUPPORTED,
                    "This database lacks pg_stat_statements, which counts its statements. %s in "
                    "this database, as a superuser: CREATE EXTENSION pg_stat_statements;",
-                   sb_rows_text(&rows, 0, 0) ? "Run" : PRELOAD ". Then run");
+                   rows.row_count ? "Run" : PRELOAD ". Then run");
 }
 
 static bool explain_refusal(sb_tuning *tuning) {

@@ -30,9 +30,9 @@ static const sb_requirement requirements[] = {
                 " FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace"
                 " WHERE relkind IN ('r', 'p') AND nspname !~ '^(pg_|information_schema$)'"},
     {"pg_stat_statements", "extension", "slow queries and index recommendations",
-     SB_OWN_SQL "SELECT current_setting('pg_stat_statements.max', true) IS NOT NULL"
+     SB_OWN_SQL "SELECT EXISTS (SELECT FROM pg_settings WHERE name = 'pg_stat_statements.max')"
                 "  AND EXISTS (SELECT FROM pg_extension WHERE extname = 'pg_stat_statements'),"
-                " CASE WHEN current_setting('pg_stat_statements.max', true) IS NULL"
+                " CASE WHEN 'pg_stat_statements.max' NOT IN (SELECT name FROM pg_settings)"
                 "  THEN 'Add pg_stat_statements to shared_preload_libraries, restart PostgreSQL,"
                 " then run: ' ELSE '' END || 'CREATE EXTENSION IF NOT EXISTS pg_stat_statements;'"},
     {"pg_read_all_stats", "role", "seeing other logins' statements among the slow queries",
