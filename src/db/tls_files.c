@@ -44,7 +44,18 @@ void sb_tls_files_fini(sb_tls_files *files) {
     *files = (sb_tls_files){0};
 }
 
+static const char *system_authorities;
+
+/* MariaDB's client parses OpenSSL's default authorities at each connect that verifies nothing:
+ * 55 ms under a global lock, which also holds up cancels. Every connect that does verify names its
+ * file, so the default is emptied, before there are threads to read the environment. */
+__attribute__((constructor)) static void take_over_system_authorities(void) {
+    const char *variable = X509_get_default_cert_file_env();
+    system_authorities =
+        sb_env(variable) ? sb_strdup(sb_env(variable)) : X509_get_default_cert_file();
+    setenv(variable, "/dev/null", true);
+}
+
 const char *sb_tls_system_authorities(void) {
-    const char *chosen = sb_env(X509_get_default_cert_file_env());
-    return chosen ? chosen : X509_get_default_cert_file();
+    return system_authorities;
 }

@@ -1,6 +1,7 @@
 """Giving up stops the statement on every engine, and never another's."""
 
 import select
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support.endpoint import LEGACY, Endpoint
@@ -92,3 +93,22 @@ class TestWhichCallACancelHits:
         assert cancel(client, "é") == 429
         wait_until_stopped(numbers)
         connection.close()
+
+
+def test_calls_that_are_given_up_at_any_moment_spoil_no_others(served, numbers):
+    def window(number):
+        client = Endpoint(served, LEGACY).initialize()
+        for turn in range(4):
+            abandoned = client.send(
+                {**client.tool_call("run_read_query", connection_id="seed:shop", sql=ENDLESS), "id": f"slow-{turn}"}
+            )
+            if (number + turn) % 2:
+                cancel(client, f"slow-{turn}")
+            abandoned.close()
+            wanted = number * 10 + turn + 1
+            sql = f"SELECT n FROM numbers WHERE n = {wanted}"
+            assert client.data("run_read_query", connection_id="seed:shop", sql=sql)["rows"] == [{"n": wanted}]
+
+    with ThreadPoolExecutor(6) as windows:
+        list(windows.map(window, range(6)))
+    wait_until_stopped(numbers)

@@ -5,7 +5,9 @@ from support.postgres import PASSWORD
 from support.server import LocalServer
 
 TABLES = """
-CREATE TABLE customers (region INTEGER, number INTEGER, email VARCHAR(80) NOT NULL UNIQUE, PRIMARY KEY (region, number));
+CREATE TABLE customers (
+  region INTEGER, number INTEGER, email VARCHAR(80) NOT NULL UNIQUE, PRIMARY KEY (region, number)
+);
 CREATE TABLE rma (
   id INTEGER PRIMARY KEY, amt INTEGER DEFAULT 7 {column_comment}, state {enum}, region INTEGER, customer INTEGER,
   FOREIGN KEY (region, customer) REFERENCES customers (region, number)

@@ -40,7 +40,8 @@ def test_field_case_1_every_digit_survives(probe, new_database, engine):
     database = new_database(
         engine,
         f"""CREATE TABLE t (id BIGINT, amount {decimal}, ratio DOUBLE PRECISION);
-            INSERT INTO t VALUES (9007199254740993, '{long}', 0.30000000000000004), (-9223372036854775807, NULL, 1e300)""",
+            INSERT INTO t VALUES (9007199254740993, '{long}', 0.30000000000000004),
+                                 (-9223372036854775807, NULL, 1e300)""",
     )
     session = probe(database.url)
     assert session.rows("SELECT * FROM t ORDER BY id") == [

@@ -40,6 +40,10 @@ def test_only_the_given_authority_is_trusted(probe, shop, authority, tmp_path, m
         assert outcome.code == "unavailable" and "sslrootcert" in outcome.hint, outcome
 
 
+def test_verify_system_trusts_what_the_system_does(probe, shop, authority):
+    assert probe(url(shop, "sslmode=verify-system"), env={"SSL_CERT_FILE": str(authority.cert)}).rows(CIPHER)[0][1]
+
+
 def test_verify_full_checks_the_hosts_name(probe, shop, authority):
     outcome = probe(url(shop, f"sslmode=verify-full&sslrootcert={authority.cert}", host="127.0.0.1")).run(CIPHER)
     assert outcome.code == "unavailable" and "name the host" in outcome.hint

@@ -13,7 +13,7 @@
 #include <unistd.h>
 #include <uv.h>
 
-extern char **environ;
+extern char **environ; /* NOLINT(readability-redundant-declaration): not on macOS */
 
 /* The socket is the worker's stdin. Some of DuckDB's functions print, so its output is dropped. */
 static int spawn_worker(sb_duckdb_link *link, char *program, int its_socket) {

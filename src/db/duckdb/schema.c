@@ -1,7 +1,6 @@
 /* Reads a DuckDB file's catalogue. The file may be opened afresh between two statements, so tables
  * are known by name, not by oid. */
-#include "builder.h"
-#include "enum_type.h"
+#include "column_row.h"
 #include "link.h"
 
 #define TABLE_KEY "schema_name || chr(0) || table_name"
@@ -23,17 +22,7 @@ static void on_table(sb_builder *builder, const sb_value *row) {
 }
 
 static void on_column(sb_builder *builder, const sb_value *row) {
-    sb_table *table = sb_builder_table(builder, row[0].text);
-    if (!table)
-        return;
-    sb_column *column = sb_builder_add_column(builder, table);
-    column->name = sb_builder_text(builder, row[1]);
-    column->type = sb_builder_text(builder, row[2]);
-    column->nullable = sb_value_is_true(row[3]);
-    column->default_value = sb_builder_text(builder, row[4]);
-    column->comment = sb_builder_text(builder, row[5]);
-    column->max_length = -1;
-    sb_read_enum_labels(column, SB_DIALECT_DUCKDB, &builder->schema->arena);
+    sb_builder_read_column(builder, row, SB_DIALECT_DUCKDB);
 }
 
 static void on_constraint_column(sb_builder *builder, const sb_value *row) {
@@ -93,8 +82,8 @@ static const struct {
                 "UNION ALL SELECT schema_name || chr(0) || view_name, schema_name, view_name,"
                 " comment, NULL, sql FROM duckdb_views()" IN_FILE "AND NOT internal",
      on_table},
-    {SB_OWN_SQL "SELECT " TABLE_KEY ", column_name, data_type, is_nullable, column_default, comment"
-                " FROM duckdb_columns()" IN_FILE "ORDER BY column_index",
+    {SB_OWN_SQL "SELECT " TABLE_KEY ", column_name, data_type, is_nullable, column_default,"
+                " comment, NULL FROM duckdb_columns()" IN_FILE "ORDER BY column_index",
      on_column},
     {SB_OWN_SQL "SELECT " TABLE_KEY ", constraint_name, constraint_type,"
                 " unnest(constraint_column_names), referenced_table,"

@@ -156,10 +156,12 @@ void sb_mysql_close(sb_link *base) {
 /* A balancer may lead to another server, where the same number is someone else's connection. */
 static bool is_same_server(MYSQL *other, const sb_mysql_link *link, sb_error *error) {
     MYSQL_RES *result = sb_mysql_ask(other, SB_OWN_SQL "SELECT " IDENTITY " LIMIT 1", error);
-    MYSQL_ROW row = result ? mysql_fetch_row(result) : NULL;
+    if (!result)
+        return false;
+    MYSQL_ROW row = mysql_fetch_row(result);
     bool same = row && sb_str_is(sb_str_from(row[0]), link->identity);
     mysql_free_result(result);
-    return same || SB_FAIL(error, SB_ERR_UNAVAILABLE, "its server was not reached again");
+    return same || SB_FAIL(error, SB_ERR_UNAVAILABLE, "its address now leads to another server.");
 }
 
 /* KILL QUERY would be lost if it came before the statement began; ending the connection never is.

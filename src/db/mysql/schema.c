@@ -1,8 +1,7 @@
 /* Reads the catalogue of MySQL or MariaDB: the connection's database, or with none, every one that
  * the login may see. Each statement reads one view of information_schema, since MariaDB joins them
  * by opening every table again. */
-#include "builder.h"
-#include "enum_type.h"
+#include "column_row.h"
 #include "link.h"
 
 #include "sqlbridge/base/clock.h"
@@ -78,20 +77,11 @@ static void on_partitions(sb_builder *builder, const sb_value *row) {
 }
 
 static void on_column(sb_builder *builder, const sb_value *row) {
-    sb_table *table = sb_builder_table(builder, row[0].text);
-    if (!table)
-        return;
-    sb_column *column = sb_builder_add_column(builder, table);
-    column->name = sb_builder_text(builder, row[1]);
-    column->type = sb_builder_text(builder, row[2]);
-    column->nullable = sb_str_is(row[3].text, "YES");
+    sb_column *column = sb_builder_read_column(builder, row, SB_DIALECT_MYSQL);
     /* MariaDB gives a default as SQL, so none reads as the word NULL. */
     bool mariadb = *(bool *)builder->context;
-    if (!(mariadb && sb_str_is(row[4].text, "NULL")))
-        column->default_value = sb_builder_text(builder, row[4]);
-    column->comment = optional_text(builder, row[5]);
-    column->max_length = sb_value_int_or(row[6], -1);
-    sb_read_enum_labels(column, SB_DIALECT_MYSQL, &builder->schema->arena);
+    if (column && mariadb && sb_str_is(row[4].text, "NULL"))
+        column->default_value = NULL;
 }
 
 static void on_index_column(sb_builder *builder, const sb_value *row) {

@@ -1,5 +1,5 @@
-/* Reads enum labels out of a column's type. */
-#include "enum_type.h"
+/* Reads a column's catalogue row, and the labels in a type such as ENUM('a', 'it''s'). */
+#include "column_row.h"
 
 /* MySQL's catalogue writes a backslash and the two line ends with escapes. */
 static void unquote(sb_str quoted, bool escapes, sb_buf *out) {
@@ -15,7 +15,7 @@ static void unquote(sb_str quoted, bool escapes, sb_buf *out) {
     }
 }
 
-void sb_read_enum_labels(sb_column *column, sb_dialect dialect, sb_arena *arena) {
+static void read_enum_labels(sb_column *column, sb_dialect dialect, sb_arena *arena) {
     sb_str type = sb_str_from(column->type);
     if (!sb_str_starts_nocase(type, "enum("))
         return;
@@ -30,4 +30,19 @@ void sb_read_enum_labels(sb_column *column, sb_dialect dialect, sb_arena *arena)
             sb_arena_dup(arena, sb_buf_str(&label));
     }
     sb_buf_fini(&label);
+}
+
+sb_column *sb_builder_read_column(sb_builder *builder, const sb_value *row, sb_dialect dialect) {
+    sb_table *table = sb_builder_table(builder, row[0].text);
+    if (!table)
+        return NULL;
+    sb_column *column = sb_builder_add_column(builder, table);
+    column->name = sb_builder_text(builder, row[1]);
+    column->type = sb_builder_text(builder, row[2]);
+    column->nullable = sb_value_is_true(row[3]);
+    column->default_value = sb_builder_text(builder, row[4]);
+    column->comment = row[5].text.len ? sb_builder_text(builder, row[5]) : NULL;
+    column->max_length = sb_value_int_or(row[6], -1);
+    read_enum_labels(column, dialect, &builder->schema->arena);
+    return column;
 }
