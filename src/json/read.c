@@ -77,6 +77,11 @@ void sb_json_resume(sb_json_iter *outer, const sb_json_iter *inner) {
         outer->resume = inner->resume + 1;
 }
 
+sb_str sb_json_take(sb_json_iter *iter) {
+    iter->resume = sb_json_skip(iter->value.at, iter->value.limit);
+    return (sb_str){iter->value.at, (size_t)(iter->resume - iter->value.at)};
+}
+
 size_t sb_json_pass(sb_json_iter *iter, const sb_json_landmarks *landmarks) {
     for (size_t i = 0; i < landmarks->count; i++) {
         if (landmarks->arrays[i].start == iter->value.at) {

@@ -9,7 +9,6 @@ enum {
     ENVELOPE_BYTES = 160, /* JSON-RPC's own members, and what a revision adds to a result */
     USUAL_NOTES_BYTES = 448,
     USUAL_MAX_LINES = 1900, /* OpenCode keeps 2,000 */
-    WORST_ESCAPE = sizeof "\\u0000" - 1,
 };
 
 size_t sb_answer_budget(const sb_call *call) {
@@ -172,6 +171,14 @@ static void fail_to_fit(sb_call *call) {
         advice ? advice : "A person can raise --max-bytes.");
 }
 
+/* A page of text ends its answer and was measured as it was filled, so only the notes are left. */
+static size_t size_with_page(const sb_answer *answer, const sb_page *page) {
+    if (page->json || page->measured != page->body.len || page->measured == 0)
+        return sb_answer_size(answer);
+    sb_answer notes = {.text = {answer->text.ptr, answer->text.len + 1 - page->body.len}};
+    return sb_answer_size(&notes) + page->used - strlen("\\n");
+}
+
 /* Gives the room to try next, or 0 once the call has its answer or another request. */
 static size_t show_within(sb_call *call, sb_json data, size_t room) {
     const sb_tool *tool = call->tool;
@@ -195,9 +202,7 @@ static size_t show_within(sb_call *call, sb_json data, size_t room) {
         (tool->show ? tool->show : sb_show_outline)(call, data, &page);
     size_t next = 0;
     if (call->stage == SB_ANSWERED && call->answer.code == SB_OK) {
-        size_t budget = sb_answer_budget(call);
-        bool small = call->answer.text.len < budget / (2 * WORST_ESCAPE);
-        size_t size = small ? 0 : sb_answer_size(&call->answer);
+        size_t budget = sb_answer_budget(call), size = size_with_page(&call->answer, &page);
         if (size > budget)
             next = page.used - SB_MIN(size - budget, (page.used + 1) / 2);
         if ((page.full && page.shown == 0) || (size > budget && next == 0)) {

@@ -74,6 +74,8 @@ sb_json_iter sb_json_iterate(sb_json container);
 bool sb_json_next(sb_json_iter *iter);
 /* After `inner` has walked all of outer->value, saves `outer` scanning it again. */
 void sb_json_resume(sb_json_iter *outer, const sb_json_iter *inner);
+/* The text of iter->value, which `iter` then does not scan again. */
+sb_str sb_json_take(sb_json_iter *iter);
 /* Counts the elements of iter->value. If it is a landmark, neither this nor `iter` scans it. */
 size_t sb_json_pass(sb_json_iter *iter, const sb_json_landmarks *landmarks);
 

@@ -118,11 +118,9 @@ static const char *unique_name(sb_map *taken, const char *name, sb_arena *arena)
 }
 
 static bool is_wide_integer(sb_json type) {
-    static const char *const names[] = {"bigint", "BIGINT", "UBIGINT", "HUGEINT", "UHUGEINT"};
-    for (size_t i = 0; i < SB_COUNT(names); i++)
-        if (sb_json_is(type, names[i]))
-            return true;
-    return false;
+    sb_str name = sb_json_span(type);
+    return sb_str_find_nocase(name, SB_STR("bigint")) ||
+           sb_str_find_nocase(name, SB_STR("hugeint"));
 }
 
 static void write_columns(sb_page *page, sb_json data, table *rows) {

@@ -93,12 +93,28 @@ void sb_table_cell(sb_page *page, sb_json value) {
         sb_table_text(page, cell.text);
 }
 
+/* Most cells are their own JSON text, less any quotes. Gives nothing for the others. */
+static sb_str verbatim(sb_str json) {
+    if (*json.ptr == '{' || *json.ptr == '[' || *json.ptr == 'n')
+        return SB_STR("");
+    if (*json.ptr != '"')
+        return json;
+    sb_str text = {json.ptr + 1, json.len - 2};
+    bool plain =
+        !could_mislead(text) && !memchr(text.ptr, '\\', text.len) && !needs_quotes(text, true);
+    return plain ? text : SB_STR("");
+}
+
 void sb_table_row(sb_page *page, sb_json_iter *cells) {
     size_t start = page->body.len, count = 0;
     while (sb_json_next(cells)) {
         if (count++)
             sb_buf_putc(&page->body, ',');
-        sb_table_cell(page, cells->value);
+        sb_str text = verbatim(sb_json_take(cells));
+        if (text.len && text.len <= page->value_max)
+            sb_buf_add(&page->body, text);
+        else
+            sb_table_cell(page, cells->value);
     }
     if (page->body.len == start) /* a blank line would not be seen as a row */
         sb_buf_puts(&page->body, count ? "NULL" : "(no columns)");
