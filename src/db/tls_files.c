@@ -48,12 +48,13 @@ static const char *system_authorities;
 
 /* MariaDB's client parses OpenSSL's default authorities at each connect that verifies nothing:
  * 55 ms under a global lock, which also holds up cancels. Every connect that does verify names its
- * file, so the default is emptied, before there are threads to read the environment. */
+ * file, so the defaults are emptied, before there are threads to read the environment. */
 __attribute__((constructor)) static void take_over_system_authorities(void) {
     const char *variable = X509_get_default_cert_file_env();
     system_authorities =
         sb_env(variable) ? sb_strdup(sb_env(variable)) : X509_get_default_cert_file();
     setenv(variable, "/dev/null", true);
+    setenv(X509_get_default_cert_dir_env(), "/dev/null", true);
 }
 
 const char *sb_tls_system_authorities(void) {
