@@ -31,7 +31,7 @@ install_test_packages() {
   install_build_packages
   install_packages \
     "libcmocka-dev libjansson-dev python3-pytest python3-pytest-xdist python3-jsonschema postgresql mariadb-server
-     pgbouncer nginx-light tinyproxy-bin sqlite3 openssl iproute2 procps git jq file dpkg-dev man-db zsh fish" \
+     pgbouncer nginx-light tinyproxy-bin sqlite3 openssl iproute2 procps git jq file dpkg-dev man-db groff-base zsh fish systemd" \
     "cmocka jansson python postgresql@17 mariadb pgbouncer nginx tinyproxy jq fish"
   if command -v apt-get >/dev/null; then
     local versions=(/usr/lib/postgresql/*)
