@@ -113,7 +113,7 @@ static bool read_tables(sb_tuning *tuning) {
                                                 .namesake = sb_map_get(&catalog->by_name, name)};
         sb_map_put(&catalog->by_name, name, &catalog->tables[row.at]);
     }
-    for (sb_relation *table = catalog->tables; table < catalog->tables + row.at; table++)
+    SB_EACH (sb_relation, table, catalog->tables, row.at)
         if (!table->path_rank || sb_catalog_table(catalog, NULL, table->name) != table)
             table->label = sb_arena_format(&tuning->arena, "%s.%s", table->schema, table->name);
     return true;
@@ -131,7 +131,7 @@ static sb_index_key expression_key(const cursor *row, const char *expression) {
     sb_tokens tokens = sb_tokens_read(sb_str_from(expression), tuning->dialect, &tuning->arena);
     sb_token words[2] = {0};
     size_t count = 0;
-    for (const sb_token *token = tokens.items; token < tokens.items + tokens.count; token++) {
+    SB_EACH (const sb_token, token, tokens.items, tokens.count) {
         bool symbol = token->kind == SB_TOKEN_SYMBOL;
         if (symbol ? strchr("():", token->text.ptr[0]) != NULL : sb_token_is(*token, "text"))
             continue;

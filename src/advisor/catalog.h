@@ -2,6 +2,7 @@
  * snapshot it is read afresh for each task, and holds what makes an index safe to drop. */
 #pragma once
 
+#include "each.h"
 #include "sqlbridge/base/map.h"
 
 typedef struct sb_tuning sb_tuning;

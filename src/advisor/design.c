@@ -72,7 +72,7 @@ const char *sb_design_subject(sb_tuning *tuning, const sb_design *design) {
     sb_buf out = {0};
     open_subject(&out, design->table);
     sb_json_open_array(&out, "keys");
-    for (const sb_index_key *key = design->keys; key < design->keys + design->key_count; key++) {
+    SB_EACH (const sb_index_key, key, design->keys, design->key_count) {
         sb_json_open_object(&out, NULL);
         sb_json_put_text(&out, "column", key->column->name);
         sb_json_put_text(&out, "function", key->function);

@@ -55,7 +55,8 @@ typedef struct {
     void (*translate)(sb_str sql, sb_arena *arena, sb_buf *out);
 
     bool partial_indexes;
-    bool clustered; /* rows are stored in the primary key, which every other index holds */
+    bool orders_after_null; /* an index gives the order of the keys after one that IS NULL */
+    bool clustered;         /* rows are stored in the primary key, which every other index holds */
     /* Whether its plans have costs, and its statistics values to bind. */
     bool measures;
     /* Optional: makes the session's hypothetical indexes exactly those of the script. Given none,

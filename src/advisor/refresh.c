@@ -57,7 +57,8 @@ static void spare_new_indexes(sb_advice_list *found, sb_advice_list ledger, int6
         for (size_t i = 0; i < found->count; i++)
             if (found->items[i].kind == SB_ADVICE_DROP &&
                 strcmp(found->items[i].table, built->table) == 0 &&
-                strcmp(found->items[i].columns, built->columns) == 0)
+                (strcmp(found->items[i].index_name, built->index_name) == 0 ||
+                 strcmp(found->items[i].columns, built->columns) == 0))
                 found->items[i--] = found->items[--found->count];
     }
 }

@@ -5,15 +5,15 @@ import re
 import subprocess
 
 import pytest
-
-from support.postgres import postgres_program
+from support.postgres import PASSWORD, postgres_program
 from support.programs import wait_for
 from support.server import entry
 from support.tuning import Advisor, load, with_statistics
 
 PEOPLE = """CREATE TABLE people (id int PRIMARY KEY, city int, visits int, bio text);
             INSERT INTO people SELECT seq, seq * 7919 % 3000, 0, repeat('b', 80) FROM ROWS(20000);"""
-INDEXES = "SELECT string_agg(indexrelid::regclass || ' ' || indisvalid, ',') FROM pg_index WHERE indrelid = 'people'::regclass AND NOT indisprimary"
+INDEXES = """SELECT string_agg(indexrelid::regclass || ' ' || indisvalid, ',') FROM pg_index
+             WHERE indrelid = 'people'::regclass AND NOT indisprimary"""
 
 
 @pytest.fixture
@@ -77,14 +77,16 @@ def test_a_dry_run_without_hypopg_says_what_to_run(database, advisor):
 
 
 def test_only_an_admin_with_a_write_login_changes_an_index(database, server):
-    database.sql("GRANT pg_read_all_stats TO writer")
-    shared = server([entry("db", database.url("writer"))])
+    database.sql(f"CREATE ROLE watcher LOGIN PASSWORD '{PASSWORD}' IN ROLE reader, pg_read_all_stats")
+    shared = server([entry("db", database.url("watcher"))])
     [row] = Advisor(shared).top()
     path = f"/index-recommendations/{row['id']}/apply?mode=APPLY&confirm=true"
     assert "role admin" in shared.post(path, token=shared.user).json["message"]
     assert "write login" in shared.post(path).json["message"]
-    assert shared.post(path.partition("?")[0], token=shared.user).ok["status"] == "OK"
+    assert shared.post(path.partition("?")[0], token=shared.user).ok["costReductionPct"] > 80
     assert database.sql(INDEXES) == ""
+    shared.write_config([entry("db", database.url("watcher"), write={"user": "writer", "password": PASSWORD})])
+    assert wait_for(lambda: shared.post(path).json.get("status"), "the write login") == "OK"
 
 
 def test_measuring_never_runs_a_write(postgres, advisor):
@@ -136,7 +138,8 @@ def hold_builds(database):
     """Makes each CREATE INDEX wait at its end, before the index becomes valid."""
     database.sql("""CREATE FUNCTION hold() RETURNS event_trigger LANGUAGE plpgsql AS $$ BEGIN
                       PERFORM pg_sleep(60); END $$;
-                    CREATE EVENT TRIGGER hold ON ddl_command_end WHEN TAG IN ('CREATE INDEX') EXECUTE FUNCTION hold()""")
+                    CREATE EVENT TRIGGER hold ON ddl_command_end WHEN TAG IN ('CREATE INDEX')
+                      EXECUTE FUNCTION hold()""")
 
 
 def test_a_cancelled_build_leaves_no_invalid_index(database, advisor):
@@ -149,25 +152,30 @@ def test_a_cancelled_build_leaves_no_invalid_index(database, advisor):
     wait_for(lambda: database.sql(INDEXES) == "", "the invalid index to go")
 
 
+def pooled(database, port):
+    return with_statistics(database).replace(f":{database.server.port}/", f":{port}/")
+
+
+def session(url):
+    """What the pool's next user finds."""
+    state = """SELECT pg_backend_pid(), current_setting('lock_timeout'), current_setting('plan_cache_mode'),
+               (SELECT count(*) FROM hypopg()), (SELECT count(*) FROM pg_prepared_statements)"""
+    return subprocess.run([postgres_program("psql"), "-XAtc", state, url], capture_output=True, text=True).stdout
+
+
 def test_nothing_is_left_behind_pgbouncer(database, local_server, pgbouncer):
-    url = with_statistics(database).replace(f":{database.server.port}/", f":{pgbouncer}/")
+    url = pooled(database, pgbouncer)
     served = Advisor(local_server(f"db={url}", writes=True))
-
-    def session():
-        state = """SELECT pg_backend_pid(), current_setting('lock_timeout'), current_setting('plan_cache_mode'),
-                   (SELECT count(*) FROM hypopg()), (SELECT count(*) FROM pg_prepared_statements)"""
-        return subprocess.run([postgres_program("psql"), "-XAtc", state, url], capture_output=True, text=True).stdout
-
-    clean = session()
+    clean = session(url)
     assert clean.endswith("|0|auto|0|0\n")
     [row] = served.top()
     assert served.apply(row, "DRY_RUN")["costReductionPct"] > 80
-    assert session() == clean
+    assert session(url) == clean
     with transaction(database, "UPDATE people SET visits = 1 WHERE id = 1"):
         assert "lock timeout" in served.apply(row, more="&lockTimeoutSeconds=1&concurrent=false")["message"]
-    assert session() == clean
+    assert session(url) == clean
     assert served.apply(row, "APPLY_AND_MEASURE")["status"] == "OK"
-    assert session() == clean
+    assert session(url) == clean
 
 
 def test_a_partitioned_table_needs_a_blocking_build(postgres, advisor):
@@ -180,3 +188,25 @@ def test_a_partitioned_table_needs_a_blocking_build(postgres, advisor):
     [row] = served.top()
     assert "concurrent=false" in served.apply(row)["message"]
     assert served.apply(row, more="&concurrent=false")["costReductionPct"] > 80
+
+
+def test_a_refresh_that_is_given_up_leaves_nothing_behind_pgbouncer(database, local_server, pgbouncer):
+    database.sql("""CREATE FUNCTION slow_to_plan() RETURNS int IMMUTABLE LANGUAGE plpgsql AS $$ BEGIN
+                      IF EXISTS (SELECT FROM hypopg()) THEN PERFORM pg_sleep(60); END IF; RETURN 1; END $$""")
+    database.sql("SELECT bio FROM people WHERE visits = 5 AND city = slow_to_plan()", user="writer")
+    url = pooled(database, pgbouncer)
+    clean = session(url)
+    request = local_server(f"db={url}").send("GET", "/index-recommendations/db/top")
+    wait_for(lambda: database.sql("SELECT 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep'"), "the slow plan")
+    request.close()
+    assert session(url) == clean
+
+
+def test_an_invalid_index_from_earlier_is_listed_and_cleared_away(database, advisor):
+    database.sql("\\set ON_ERROR_STOP 0\nCREATE INDEX CONCURRENTLY idx_people_city ON people ((1 / visits))")
+    served = advisor(database)
+    create, drop = served.top()
+    assert (create["indexName"], drop["indexName"], drop["reason"][:7]) == ("idx_people_city",) * 2 + ("Invalid",)
+    assert served.apply(create)["status"] == "OK"
+    assert database.sql(INDEXES) == "idx_people_city true"
+    assert served.apply(drop)["status"] == "FAILED"

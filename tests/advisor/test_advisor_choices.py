@@ -1,9 +1,8 @@
 """Which indexes are recommended."""
 
 import pytest
-
 from support.tuning import build, created, load, named, run
-from support.workloads import SHOP, TELEMETRY, spelt
+from support.workloads import HELPDESK, SHOP, TELEMETRY, spelt
 
 EVENTS = """
     CREATE TABLE events (id int PRIMARY KEY, account int, kind int, ts int, state varchar(10), email varchar(40),
@@ -96,7 +95,7 @@ def test_a_foreign_key_gets_an_index_unless_it_only_costs(postgres, advisor):
     assert database.sql("SELECT count(*) FROM pg_indexes WHERE tablename = 'quiet'") == "1"
 
 
-@pytest.mark.parametrize("workload", [SHOP, TELEMETRY], ids=lambda workload: workload.name)
+@pytest.mark.parametrize("workload", [SHOP, TELEMETRY, HELPDESK], ids=lambda workload: workload.name)
 def test_the_top_five_read_about_as_few_pages_as_the_best_set(postgres, advisor, workload):
     advised, best = load(postgres, workload.schema), load(postgres, workload.schema)
     build(best, workload.best)
@@ -110,7 +109,8 @@ def test_the_top_five_read_about_as_few_pages_as_the_best_set(postgres, advisor,
 
 def test_mysql_reads_its_own_syntax_and_applies(any_mysql, advisor):
     digits = "(SELECT 0 d" + "".join(f" UNION ALL SELECT {d}" for d in range(1, 10)) + ")"
-    numbers = f"(SELECT 1 + a.d + 10 * b.d + 100 * c.d + 1000 * e.d seq FROM {digits} a, {digits} b, {digits} c, {digits} e) n"
+    places = ", ".join(f"{digits} {name}" for name in "abce")
+    numbers = f"(SELECT 1 + a.d + 10 * b.d + 100 * c.d + 1000 * e.d seq FROM {places}) n"
     cases = {
         "SELECT SQL_CALC_FOUND_ROWS * FROM {t} USE INDEX () WHERE `account` IN (1, 2, 3) LIMIT 2, 5": "(account)",
         "SELECT * FROM {t} WHERE kind = 1 AND ts >= 9900 AND NOW() > NOW() - INTERVAL 1 DAY": "(kind, ts)",

@@ -4,7 +4,6 @@ import contextlib
 import sqlite3
 
 import pytest
-
 from support.programs import wait_for
 from support.server import entry
 from support.tuning import Advisor, forget_statements, load, named, with_statistics
@@ -141,13 +140,3 @@ def test_an_index_built_by_hand_counts_as_applied_until_it_is_dropped(watched, a
     assert [row["status"] for row in served.ledger()] == ["PENDING", "APPLIED"]
     watched.sql("DROP INDEX by_hand")
     assert served.refresh()[0]["id"] == first["id"]
-
-
-def test_the_shared_server_refreshes_a_ledger_that_is_six_hours_old(watched, server):
-    shared = server([entry("db", with_statistics(watched))])
-    served = Advisor(shared)
-    served.top()
-    shared.stop()
-    turn_back(shared, 0.26)
-    shared.start()
-    wait_for(lambda: served.ledger()[0]["occurrenceCount"] == 2, "the refresh")

@@ -76,9 +76,7 @@ def main() -> None:
     engines = [name for name in ENGINES if name in words] or list(ENGINES)
     workloads = [workload for workload in WORKLOADS if workload.name in words] or WORKLOADS
     if "refresh" not in words:
-        print(
-            "| Engine | Workload | Indexes | Pages: none | top five | best | ratio | ms: none | top five | best | ratio |"
-        )
+        print("| Engine | Workload | Indexes | Pages: none | ours | best | ratio | ms: none | ours | best | ratio |")
         print("|---|---|" + "--:|" * 9)
         for engine in engines:
             with ENGINES[engine]() as server:

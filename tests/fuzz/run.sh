@@ -18,7 +18,7 @@ split_into() {
 
 seed() {
   case $1 in
-  sql_* | advisor_plan) jq -r .sql "$ROOT"/tests/data/sql-corpus/*.jsonl | split_into "$2" ;;
+  sql_* | advisor_*) jq -r .sql "$ROOT"/tests/data/sql-corpus/*.jsonl | split_into "$2" ;;
   mcp_*) split_into "$2" <"$ROOT/examples/sessions/demo.jsonl" ;;
   *) cp "$ROOT"/tests/data/deepsql-samples/*.json "$2" ;;
   esac

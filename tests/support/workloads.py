@@ -172,4 +172,39 @@ HELPDESK = Workload(
     ],
 )  # fmt: skip
 
-WORKLOADS = [SHOP, REPORTS, TELEMETRY, HELPDESK]
+CLINIC = Workload(
+    "scheduling",
+    """
+    CREATE TABLE patients (id int PRIMARY KEY, surname varchar(30), born date, postcode varchar(8), notes varchar(120));
+    CREATE TABLE visits (id int PRIMARY KEY, patient_id int, doctor_id int, room int, day date, slot int,
+                         cancelled boolean, notes varchar(120));
+    CREATE TABLE invoices (id int PRIMARY KEY, visit_id int, due date, paid boolean, cents int, notes varchar(100));
+    INSERT INTO patients SELECT seq, concat('s', seq * 13 % 4001), DAY(seq * 7 % 30000), concat('p', seq % 900),
+      repeat('n', 90) FROM ROWS(40000);
+    INSERT INTO visits SELECT seq, seq * 7919 % 40000 + 1, seq * 31 % 151, seq % 40, DAY(seq * 613 % 730), seq % 16,
+      seq % 20 = 0, repeat('n', 90) FROM ROWS(100000);
+    INSERT INTO invoices SELECT seq, seq * 3 % 100000 + 1, DAY(seq * 17 % 730), seq % 60 > 0, seq % 9000,
+      repeat('n', 80) FROM ROWS(70000);
+    """,
+    [
+        (40, """SELECT v.slot, p.surname FROM visits v JOIN patients p ON p.id = v.patient_id
+                WHERE v.doctor_id = <0..150> AND v.day = DAY(<0..729>) AND NOT v.cancelled ORDER BY v.slot"""),
+        (25, "SELECT * FROM patients WHERE surname = concat('s', <0..4000>) AND born > DAY(5000)"),
+        (20, "SELECT * FROM visits WHERE patient_id = <1..40000> ORDER BY day DESC LIMIT 3"),
+        (12, """SELECT sum(cents) FROM invoices
+                WHERE visit_id IN (SELECT id FROM visits WHERE patient_id = <1..40000>)"""),
+        (12, "SELECT * FROM invoices WHERE paid = false AND due < DAY(<300..700>) ORDER BY due LIMIT 50"),
+        (6, """SELECT day, count(*) FROM visits WHERE doctor_id = <0..150> AND day BETWEEN DAY(100) AND DAY(130)
+               GROUP BY day"""),
+        (30, "UPDATE invoices SET paid = true WHERE id = <1..70000>"),
+    ],
+    [
+        "visits (doctor_id, day)",
+        "patients (surname, born)",
+        "visits (patient_id, day)",
+        "invoices (visit_id, cents)",
+        "invoices (paid, due)",
+    ],
+)  # fmt: skip
+
+WORKLOADS = [SHOP, REPORTS, TELEMETRY, HELPDESK, CLINIC]

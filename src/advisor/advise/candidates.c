@@ -9,6 +9,8 @@
 /* Of a column that is added only to be read. */
 #define MAX_PAYLOAD_WIDTH 32
 #define MAX_SUBSET_SHARE 0.3
+/* A condition that nearly all rows pass is not worth a key. */
+#define MAX_KEY_SHARE 0.9
 #define MAX_OF_A_ROLE 4
 
 typedef struct {
@@ -49,7 +51,7 @@ static void propose(proposer *p, sb_design design) {
     propose_exactly(p, design);
     if (!design.key_count || p->reach->reads_more)
         return;
-    for (const sb_index_key *key = read->keys; key < read->keys + read->key_count; key++) {
+    SB_EACH (const sb_index_key, key, read->keys, read->key_count) {
         if (key->column == design.subset.column || sb_design_has(&design, *key))
             continue;
         if (!sb_design_add(&design, *key) ||
@@ -112,7 +114,8 @@ static void propose_for_subset(proposer *p, const sb_condition *implied) {
     role equal = {0}, exact = {0}, ranges = {0}, joins = {0};
     for (size_t i = 0; i < reach->condition_count; i++) {
         const sb_condition *condition = &reach->conditions[i];
-        if (condition == implied || condition->either || condition->test > SB_TEST_JOIN)
+        if (condition == implied || condition->either || condition->test > SB_TEST_JOIN ||
+            condition->share > MAX_KEY_SHARE)
             continue;
         enlist(condition->test == SB_TEST_JOIN     ? &joins
                : sb_test_is_range(condition->test) ? &ranges

@@ -7,8 +7,9 @@
 /* The first few are settled among themselves, since they may be the only ones applied. */
 #define FIRST_FEW 5
 #define MAX_CHOICES 20
-/* For one choice. The model puts the likeliest candidates first. */
-#define MAX_PLANS 300
+/* For one choice, among the first few and after. The model puts the likeliest candidates first. */
+#define MAX_PLANS 150
+#define MAX_LATER_PLANS 30
 /* Planners err, so a statement counts as helped only if it gains clearly. */
 #define MIN_COST_SAVED 15
 #define MIN_SHARE_SAVED 0.15
@@ -136,7 +137,8 @@ static move best_move(const selection *s, sb_candidate *incumbent) {
     move best = {.worth_ms = least_worth_ms(s)};
     if (incumbent)
         consider(search, (move){{incumbent}, 1}, &best);
-    size_t count, last_plan = search->plans_made + MAX_PLANS;
+    size_t count,
+        last_plan = search->plans_made + (s->count <= FIRST_FEW ? MAX_PLANS : MAX_LATER_PLANS);
     move *moves = list_moves(s, incumbent ? incumbent->design.table : NULL, &count);
     for (size_t i = 0; i < count && !search->failed; i++)
         if (search->plans_made < last_plan || s->finalists_only)

@@ -11,7 +11,7 @@
 #define MAX_MS_PER_COST 0.05
 
 static void describe_keys(sb_buf *out, const sb_index_key *keys, size_t count) {
-    for (const sb_index_key *key = keys; key < keys + count; key++)
+    SB_EACH (const sb_index_key, key, keys, count)
         sb_buf_printf(out, "%p%s%d%d", (void *)key->column, key->function ? key->function : "",
                       key->descending, key->nulls_moved);
     sb_buf_putc(out, ';');
@@ -19,8 +19,7 @@ static void describe_keys(sb_buf *out, const sb_index_key *keys, size_t count) {
 
 static void describe(sb_buf *out, const sb_shape *shape) {
     sb_buf_printf(out, "%d%d", shape->summarises, shape->limited);
-    for (const sb_reach *reach = shape->reaches; reach < shape->reaches + shape->reach_count;
-         reach++) {
+    SB_EACH (const sb_reach, reach, shape->reaches, shape->reach_count) {
         sb_buf_printf(out, "/%p", (void *)reach->table);
         for (size_t i = 0; i < reach->condition_count; i++) {
             const sb_condition *condition = &reach->conditions[i];

@@ -26,8 +26,7 @@ const char *sb_bytes_text(sb_tuning *tuning, int64_t bytes) {
 
 static const char *role_of(const sb_design *design, const sb_shape *shape) {
     const char *role = "GROUP_BY";
-    for (const sb_reach *reach = shape->reaches; reach < shape->reaches + shape->reach_count;
-         reach++) {
+    SB_EACH (const sb_reach, reach, shape->reaches, shape->reach_count) {
         for (size_t i = 0; i < reach->condition_count; i++) {
             sb_test test = reach->conditions[i].test;
             if (test <= SB_TEST_JOIN && sb_key_same(reach->conditions[i].key, design->keys[0]))
@@ -53,7 +52,7 @@ static int by_saving(const void *a, const void *b) {
 static void add_evidence(sb_tuning *tuning, const sb_choice *choice, sb_advice *advice) {
     witness *all = NULL;
     size_t count = 0;
-    for (const sb_saving *s = choice->savings; s < choice->savings + choice->saving_count; s++)
+    SB_EACH (const sb_saving, s, choice->savings, choice->saving_count)
         for (size_t i = 0; i < s->demand->statement_count; i++) {
             const sb_tracked *statement = s->demand->statements[i];
             *SB_ARENA_PUSH(&tuning->arena, all, count) =
@@ -122,7 +121,7 @@ static void add_choice(sb_tuning *tuning, sb_findings *findings, const sb_choice
     advice->priority = share >= HIGH_SHARE ? SB_PRIORITY_HIGH : SB_PRIORITY_MEDIUM;
     advice->impact = (int64_t)fmin(ceil(100 * share), 100);
     advice->benefit_ms = (int64_t)ceil(choice->saved_ms);
-    for (const sb_saving *s = choice->savings; s < choice->savings + choice->saving_count; s++)
+    SB_EACH (const sb_saving, s, choice->savings, choice->saving_count)
         if (s->demand->planned_sql) {
             advice->cost_before += s->cost_before;
             advice->cost_after += s->cost_after;

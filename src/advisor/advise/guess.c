@@ -5,8 +5,9 @@
 
 #include <math.h>
 
-/* Ranges are mostly for what is recent. */
+/* Ranges are mostly for what is recent, but one that a page of rows starts from can be anywhere. */
 #define RANGE_SHARE 0.03
+#define PAGING_SHARE 0.5
 #define OTHER_SHARE 0.3
 #define VALUES_IN_A_LIST 3
 #define DAYS_IN_A_TABLE 365
@@ -74,7 +75,8 @@ static double first_guess(const sb_shape *shape, const sb_reach *reach, sb_condi
             if (sb_key_same(end->key, condition->key) && sb_test_is_range(end->test) &&
                 end->test != SB_TEST_NOT_NULL)
                 return 1;
-        return RANGE_SHARE;
+        return reach->limited && sb_key_same(reach->order.keys[0], condition->key) ? PAGING_SHARE
+                                                                                   : RANGE_SHARE;
     case SB_TEST_UNEQUAL:
         condition->skewed = sb_dominant_share(spread) > 0;
         return 1 - 1 / SB_MAX(spread->distinct, 2);
@@ -87,8 +89,7 @@ static double first_guess(const sb_shape *shape, const sb_reach *reach, sb_condi
 static void solve_for_rows(const sb_shape *shape, double rows_per_call) {
     sb_condition *range = NULL, *skewed = NULL;
     double expected = 1, largest = 1;
-    for (const sb_reach *reach = shape->reaches; reach < shape->reaches + shape->reach_count;
-         reach++) {
+    SB_EACH (const sb_reach, reach, shape->reaches, shape->reach_count) {
         largest = SB_MAX(largest, reach->table->rows);
         for (size_t i = 0; i < reach->condition_count; i++) {
             sb_condition *condition = &reach->conditions[i];
@@ -116,8 +117,7 @@ static void solve_for_rows(const sb_shape *shape, double rows_per_call) {
 
 void sb_guess_conditions(sb_tuning *tuning, const sb_tracked *statement) {
     const sb_shape *shape = statement->shape;
-    for (const sb_reach *reach = shape->reaches; reach < shape->reaches + shape->reach_count;
-         reach++)
+    SB_EACH (const sb_reach, reach, shape->reaches, shape->reach_count)
         for (size_t i = 0; i < reach->condition_count; i++) {
             sb_condition *condition = &reach->conditions[i];
             sb_catalog_spread(tuning, reach->table, condition->key.column);

@@ -57,7 +57,9 @@ static narrowing narrow(const step *s, sb_index_key key) {
             !sb_key_same(condition->key, key))
             continue;
         by.share = fmin(by.share, condition->share);
-        by.exact |= sb_test_is_exact(condition->test) || condition->test == SB_TEST_JOIN;
+        by.exact |= condition->test == SB_TEST_NULL
+                        ? s->search->tuning->engine->orders_after_null
+                        : sb_test_is_exact(condition->test) || condition->test == SB_TEST_JOIN;
         by.ranged |= sb_test_is_range(condition->test);
     }
     return by;

@@ -117,8 +117,7 @@ static void bind_all(builder *b) {
         if (token.kind == SB_TOKEN_PARAMETER)
             bind_by_place(b, at, depth, SB_MIN(sb_placeholder_slot(token, 0), MAX_PARAMS));
     }
-    for (const sb_reach *reach = shape->reaches; reach < shape->reaches + shape->reach_count;
-         reach++)
+    SB_EACH (const sb_reach, reach, shape->reaches, shape->reach_count)
         for (size_t i = 0; i < reach->condition_count; i++)
             bind_condition(b, reach, &reach->conditions[i]);
 }

@@ -61,7 +61,7 @@ static bool measure(sb_tuning *tuning, sb_sample *sample, sb_moment moment, bool
 }
 
 bool sb_samples_measure(sb_tuning *tuning, sb_samples *samples, sb_moment moment, bool timed) {
-    for (sb_sample *sample = samples->items; sample < samples->items + samples->count; sample++) {
+    SB_EACH (sb_sample, sample, samples->items, samples->count) {
         bool runs = timed && (moment == SB_BEFORE || !isnan(sample->ms[SB_BEFORE]));
         if (!sample->stand_in.sql || measure(tuning, sample, moment, runs))
             continue;
@@ -90,8 +90,7 @@ sb_totals sb_samples_total(const sb_samples *samples, bool timed) {
 
 void sb_samples_write(const sb_samples *samples, sb_buf *out) {
     sb_json_open_array(out, "samples");
-    for (const sb_sample *sample = samples->items; sample < samples->items + samples->count;
-         sample++) {
+    SB_EACH (const sb_sample, sample, samples->items, samples->count) {
         sb_json_open_object(out, NULL);
         sb_json_put_text(out, "fingerprint", sample->fingerprint);
         sb_json_put_double(out, "beforeCost", sample->cost[SB_BEFORE], 2);

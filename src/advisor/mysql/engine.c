@@ -48,6 +48,7 @@ const sb_tuning_engine sb_tuning_mysql = {
     .read_workload = sb_mysql_read_workload,
     .workload_origin = "performance_schema",
     .translate = sb_mysql_translate,
+    .orders_after_null = true,
     .clustered = true,
     .concurrent_prefix = "",
     .concurrent_suffix = ONLINE,

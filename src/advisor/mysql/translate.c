@@ -107,37 +107,36 @@ static size_t write_token(writer *w, size_t at) {
     return has_offset ? 3 : 1;
 }
 
-static void write_tokens(writer *w, const sb_tokens *tokens, size_t from, size_t to) {
-    w->tokens = tokens;
-    for (size_t at = from; at < SB_MIN(to, tokens->count); sb_buf_putc(w->out, ' '))
-        at += write_token(w, at);
+static void write_tokens(sb_buf *out, const sb_tokens *tokens, size_t from, size_t to) {
+    writer w = {tokens, out};
+    for (size_t at = from; at < SB_MIN(to, tokens->count); sb_buf_putc(out, ' '))
+        at += write_token(&w, at);
 }
 
-static void write_row_finder(writer *w, const sb_tokens *write, sb_arena *arena) {
+static void write_row_finder(sb_buf *out, const sb_tokens *write, sb_arena *arena) {
     sb_buf read = {0};
     sb_plan_row_finder(write, &read);
     sb_tokens tokens = sb_tokens_read(sb_buf_str(&read), SB_DIALECT_MYSQL, arena);
-    write_tokens(w, &tokens, 0, tokens.count);
+    write_tokens(out, &tokens, 0, tokens.count);
     sb_buf_fini(&read);
 }
 
 void sb_mysql_translate(sb_str sql, sb_arena *arena, sb_buf *out) {
     sb_tokens tokens = sb_tokens_read(sql, SB_DIALECT_MYSQL, arena);
-    writer w = {.out = out};
     sb_token verb = sb_tokens_at(&tokens, 0);
     if (sb_token_among(verb, "insert replace")) {
         size_t table = 1;
         while (sb_token_among(sb_tokens_at(&tokens, table), MODIFIERS " into"))
             table++;
         sb_buf_puts(out, "INSERT INTO ");
-        write_tokens(&w, &tokens, table, table + (spell(&tokens, table + 1, ".") ? 3 : 1));
+        write_tokens(out, &tokens, table, table + (spell(&tokens, table + 1, ".") ? 3 : 1));
         tokens.items[0].text = SB_STR("INSERT");
-        write_row_finder(&w, &tokens, arena);
+        write_row_finder(out, &tokens, arena);
     } else if (!sb_token_among(verb, "update delete")) {
-        write_tokens(&w, &tokens, 0, tokens.count);
+        write_tokens(out, &tokens, 0, tokens.count);
     } else if (sb_tokens_find(&tokens, 0, "join straight_join") < tokens.count) {
-        write_row_finder(&w, &tokens, arena);
+        write_row_finder(out, &tokens, arena);
     } else {
-        write_tokens(&w, &tokens, 0, sb_tokens_find(&tokens, 0, "order limit"));
+        write_tokens(out, &tokens, 0, sb_tokens_find(&tokens, 0, "order limit"));
     }
 }

@@ -124,9 +124,8 @@ static void note_wrapped_column(sb_walk *walk, const sb_scope *scope, operand si
     if (!column.key.column || (side.origin.key.column && !side.origin.key.function))
         return;
     const sb_relation *table = walk->shape->reaches[column.reach].table;
-    for (const sb_live_index *index = table->indexes; index < table->indexes + table->index_count;
-         index++)
-        for (const sb_live_key *live = index->keys; live < index->keys + index->key_count; live++)
+    SB_EACH (const sb_live_index, index, table->indexes, table->index_count)
+        SB_EACH (const sb_live_key, live, index->keys, index->key_count)
             if (sb_key_same(live->key, side.origin.key) ||
                 (!live->key.column && strstr(live->text, column.key.column->name)))
                 return;

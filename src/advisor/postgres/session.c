@@ -5,13 +5,15 @@
 #define SAVEPOINT "sqlbridge_advisor"
 #define TIDY_MS 2000
 
-/* We wait only briefly behind a migration, and the time limit holds even if this process dies. */
+/* We wait only briefly behind a migration, and a time limit holds even if this process dies: the
+ * login's own, if it has one. */
 static const char settings_sql[] =
     "SELECT (SELECT extnamespace::regnamespace FROM pg_extension"
     "  WHERE extname = 'pg_stat_statements'),"
     " (SELECT extnamespace::regnamespace FROM pg_extension WHERE extname = 'hypopg'),"
-    " set_config('lock_timeout', '2s', true), set_config('statement_timeout', $1, true),"
-    " set_config('jit', 'off', true)";
+    " set_config('lock_timeout', '2s', true), set_config('jit', 'off', true),"
+    " set_config('statement_timeout',"
+    "  coalesce(nullif(current_setting('statement_timeout'), '0'), $1), true)";
 
 bool sb_pg_tuning_begin(sb_tuning *tuning) {
     sb_pg_tuning *state = tuning->engine_state = SB_ARENA_NEW(&tuning->arena, sb_pg_tuning, 1);

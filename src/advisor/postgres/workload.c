@@ -17,7 +17,7 @@
     " AND strpos(query, $1) = 0 AND NOT (userid = quote_ident(current_user)::regrole AND query ~ " \
     "$2)"                                                                                          \
     " GROUP BY queryid ORDER BY 5 DESC, 1"
-#define OWN_READS "pg_(class|stat|index|attribute|namespace|roles)|hypopg|sqlbridge_"
+#define OWN_READS "pg_(class|stat|index|attribute|namespace|roles)|hypopg|sqlbridge_(plan|advisor)"
 
 #define STATE_SQL                                                                                  \
     "SELECT current_database(), quote_ident(current_user),"                                        \

@@ -166,7 +166,7 @@ static void write_overview(const report *r, size_t limit) {
 static void write_report(report *r, size_t limit) {
     sb_workload *workload = &r->tuning->workload;
     sb_tracked **slow = NULL;
-    for (sb_tracked *s = workload->items; s < workload->items + workload->count; s++)
+    SB_EACH (sb_tracked, s, workload->items, workload->count)
         if (mean_ms(s) >= r->threshold_ms) {
             *SB_ARENA_PUSH(&r->tuning->arena, slow, r->slow_count) = s;
             r->slow_ms += s->total_ms;
