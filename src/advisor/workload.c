@@ -103,7 +103,7 @@ const char *sb_workload_period(sb_tuning *tuning) {
         return sb_arena_format(&tuning->arena, "Figures are totals since %s was last reset.",
                                origin);
     double hours = (double)SB_MAX(sb_clock_unix_ms() - since_ms, 0) / 3600e3;
-    const char *span = hours < 0.05 ? sb_arena_format(&tuning->arena, "%.0f seconds", hours * 3600)
+    const char *span = hours < 0.05 ? sb_arena_format(&tuning->arena, "%.1f seconds", hours * 3600)
                        : hours < 2  ? sb_arena_format(&tuning->arena, "%.0f minutes", hours * 60)
                        : hours < 48 ? sb_arena_format(&tuning->arena, "%.1f hours", hours)
                                     : sb_arena_format(&tuning->arena, "%.1f days", hours / 24);

@@ -210,3 +210,15 @@ def test_an_invalid_index_from_earlier_is_listed_and_cleared_away(database, advi
     assert served.apply(create)["status"] == "OK"
     assert database.sql(INDEXES) == "idx_people_city true"
     assert served.apply(drop)["status"] == "FAILED"
+
+
+def test_values_are_found_for_placeholders_outside_the_filter(postgres, advisor):
+    schema = """CREATE TYPE mood AS ENUM ('calm', 'cross'); CREATE TABLE calls AS SELECT 'calm'::mood,
+                now() - seq * interval '1 hour' AS made, repeat('x', 80) AS notes FROM ROWS(20000)"""
+    database = load(postgres, schema)
+    report = """SELECT date_trunc('week', made), sum(CASE WHEN mood = 'calm' THEN 1 ELSE 0 END), min(notes) FROM calls
+                WHERE made > now() - interval '30 days' GROUP BY 1 LIMIT 9 OFFSET 1;"""
+    database.sql(report * 3, user="writer")
+    served = advisor(database)
+    [sample] = served.apply(served.top()[0], "APPLY_AND_MEASURE")["samples"]
+    assert sample["error"] is None and sample["afterWallTimeMs"] > 0

@@ -117,9 +117,15 @@ static void bind_all(builder *b) {
         if (token.kind == SB_TOKEN_PARAMETER)
             bind_by_place(b, at, depth, SB_MIN(sb_placeholder_slot(token, 0), MAX_PARAMS));
     }
-    SB_EACH (const sb_reach, reach, shape->reaches, shape->reach_count)
-        for (size_t i = 0; i < reach->condition_count; i++)
-            bind_condition(b, reach, &reach->conditions[i]);
+    SB_EACH (const sb_reach, reach, shape->reaches, shape->reach_count) {
+        SB_EACH (sb_condition, aside, reach->asides, reach->aside_count) {
+            aside->share =
+                1 / sb_catalog_spread(b->tuning, reach->table, aside->key.column)->distinct;
+            bind_condition(b, reach, aside);
+        }
+        SB_EACH (const sb_condition, condition, reach->conditions, reach->condition_count)
+            bind_condition(b, reach, condition);
+    }
 }
 
 /* Even planning FOR UPDATE needs the right to write. Gives the place after it. */

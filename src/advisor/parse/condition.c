@@ -17,6 +17,11 @@ static bool is_aggregate(sb_walk *walk, sb_json call) {
            !sb_json_is_set(sb_json_get(call, "over"));
 }
 
+static bool is_comparison(sb_walk *walk, sb_json expression) {
+    sb_str name = sb_str_from(sb_walk_last_name(walk, sb_json_get(expression, "name")));
+    return strspn(name.ptr, "<=>") == name.len || sb_str_is(name, "BETWEEN");
+}
+
 /* Of its columns, only those of the levels around it count as mentioned. */
 static const sb_scope *walk_subquery(sb_walk *walk, sb_scope *scope, sb_json link) {
     size_t outer_count = walk->shape->reach_count;
@@ -24,6 +29,34 @@ static const sb_scope *walk_subquery(sb_walk *walk, sb_scope *scope, sb_json lin
     if (outer_count < SB_MAX_REACHES)
         walk->mentioned &= (UINT64_C(1) << outer_count) - 1;
     return query;
+}
+
+/* Sees through a cast, a list, and lower($1). */
+static void add_params(sb_walk *walk, sb_condition *condition, sb_json value) {
+    static const char *const lists[] = {"List.items", "A_ArrayExpr.elements", "FuncCall.args"};
+    int64_t number;
+    if (sb_json_to_int(sb_json_path(value, "ParamRef.number"), &number))
+        *SB_ARENA_PUSH(&walk->tuning->arena, condition->params, condition->param_count) =
+            (size_t)number;
+    else if (sb_json_is_set(sb_json_get(value, "TypeCast")))
+        add_params(walk, condition, sb_json_path(value, "TypeCast.arg"));
+    for (size_t i = 0; i < SB_COUNT(lists) - !condition->key.function; i++)
+        for (sb_json_iter item = sb_json_iterate(sb_json_path(value, lists[i]));
+             sb_json_next(&item);) {
+            condition->array = false;
+            add_params(walk, condition, item.value);
+        }
+}
+
+static void note_aside(sb_walk *walk, const sb_scope *scope, sb_json comparison) {
+    sb_origin origin = sb_scope_origin(walk, scope, sb_json_get(comparison, "lexpr"));
+    if (!origin.key.column)
+        return;
+    sb_reach *reach = &walk->shape->reaches[origin.reach];
+    sb_condition *aside = SB_ARENA_PUSH(&walk->tuning->arena, reach->asides, reach->aside_count);
+    aside->key = origin.key;
+    aside->array = sb_json_is(sb_json_get(comparison, "kind"), "AEXPR_OP_ANY");
+    add_params(walk, aside, sb_json_get(comparison, "rexpr"));
 }
 
 static void visit(sb_walk *walk, sb_scope *scope, sb_json node) {
@@ -35,6 +68,8 @@ static void visit(sb_walk *walk, sb_scope *scope, sb_json node) {
             walk_subquery(walk, scope, part.value);
         } else {
             scope->aggregates |= sb_json_is(part.key, "FuncCall") && is_aggregate(walk, part.value);
+            if (sb_json_is(part.key, "A_Expr") && is_comparison(walk, part.value))
+                note_aside(walk, scope, part.value);
             visit(walk, scope, part.value);
         }
     }
@@ -80,23 +115,6 @@ void sb_walk_join(sb_walk *walk, sb_scope *scope, sb_origin a, sb_origin b) {
     add_join(walk, a, b, 0);
     add_join(walk, b, a, 0);
     link_reaches(scope, bit(a) | bit(b));
-}
-
-/* Sees through a cast, a list, and lower($1). */
-static void add_params(sb_walk *walk, sb_condition *condition, sb_json value) {
-    static const char *const lists[] = {"List.items", "A_ArrayExpr.elements", "FuncCall.args"};
-    int64_t number;
-    if (sb_json_to_int(sb_json_path(value, "ParamRef.number"), &number))
-        *SB_ARENA_PUSH(&walk->tuning->arena, condition->params, condition->param_count) =
-            (size_t)number;
-    else if (sb_json_is_set(sb_json_get(value, "TypeCast")))
-        add_params(walk, condition, sb_json_path(value, "TypeCast.arg"));
-    for (size_t i = 0; i < SB_COUNT(lists) - !condition->key.function; i++)
-        for (sb_json_iter item = sb_json_iterate(sb_json_path(value, lists[i]));
-             sb_json_next(&item);) {
-            condition->array = false;
-            add_params(walk, condition, item.value);
-        }
 }
 
 /* One side of a comparison. */

@@ -42,6 +42,8 @@ typedef struct {
     sb_relation *table;
     sb_condition *conditions;
     size_t condition_count;
+    sb_condition *asides; /* comparisons that pick no rows, as in a CASE */
+    size_t aside_count;
     sb_design order;
     sb_design group;
     sb_design read;  /* every column that is mentioned, */
