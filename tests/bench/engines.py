@@ -26,7 +26,7 @@ from support.isolation import keep_to_loopback
 from support.mysql import MySql
 from support.postgres import Postgres
 from support.programs import SHIM, environment, free_port, is_listening, wait_for
-from support.server import Server
+from support.server import Server, entry
 from support.shim import Json, Shim
 from support.sqlite import SqliteFile
 
@@ -78,6 +78,11 @@ def filled(engine: str, folder: Path) -> Iterator[EngineDatabase]:
     else:
         with Postgres() if engine == "postgres" else MySql(engine) as server:
             yield EngineDatabase(engine, server.new_database(script(engine)))
+
+
+def url_of(database: EngineDatabase) -> str:
+    """Left alone, only we would use TLS."""
+    return database.url if database.is_file else f"{database.url}?sslmode=disable"
 
 
 def our_call(work: Work) -> Json:
@@ -145,8 +150,9 @@ def poster(stack: ExitStack, port: int, path: str, token: str | None = None) -> 
 
 def start_ours(stack: ExitStack, transport: str, database: EngineDatabase, home: Path) -> Contender:
     if transport == "stdio":
-        return over_stdio(stack, [SHIM, "--db", f"shop={database.url}", *ROOMY], home, our_call)
-    server = stack.enter_context(Server(home, [database.entry("shop")], "--mcp", "--tools", "core", *ROOMY))
+        return over_stdio(stack, [SHIM, "--db", f"shop={url_of(database)}", *ROOMY], home, our_call)
+    connections = [entry("shop", url_of(database), type=database.engine)]
+    server = stack.enter_context(Server(home, connections, "--mcp", "--tools", "core", *ROOMY))
     return Contender(server.process.pid, our_call, poster(stack, server.port, "/api/mcp", server.admin))
 
 
@@ -155,7 +161,7 @@ def dbhub() -> Path:
 
 
 def start_dbhub(stack: ExitStack, transport: str, database: EngineDatabase, home: Path) -> Contender:
-    dsn = f"sqlite://{database.url}" if database.is_file else database.url
+    dsn = f"sqlite://{database.url}" if database.is_file else url_of(database)
     config = home / "dbhub.toml"
     config.write_text(f"""[[sources]]\nid = "shop"\ndsn = "{dsn}"\n
         [[tools]]\nname = "execute_sql"\nsource = "shop"\nreadonly = true\nmax_rows = 1000\n

@@ -12,6 +12,7 @@ typedef struct {
     MYSQL *mysql;
     sb_target target; /* kept, since a statement is stopped from a second connection */
     bool mariadb;
+    bool resetting;       /* the reply to a reset has not been read */
     const char *identity; /* tells this server from others behind the same address */
     const char *sql_mode; /* the server's, less the modes that change how text is read */
     sb_arena arena;
@@ -53,6 +54,13 @@ const char *sb_mysql_safe_mode(const char *sql_mode, sb_arena *arena);
 
 bool sb_mysql_run(sb_link *base, const sb_statement *statement, sb_row_sink *sink,
                   const sb_job *job, sb_error *error);
+
+/* reset.c */
+
+void sb_mysql_begin_reset(sb_mysql_link *link);
+/* Call it before anything else is sent. After a false the link must not be used. */
+SB_MUST_CHECK bool sb_mysql_finish_reset(sb_mysql_link *link, sb_error *error);
+bool sb_mysql_usable(sb_link *base);
 bool sb_mysql_reset(sb_link *base);
 
 /* values.c */

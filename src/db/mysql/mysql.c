@@ -1,14 +1,9 @@
 /* The entry of MySQL and MariaDB in the driver table. */
 #include "link.h"
-#include "socket.h"
 
 #define POOL_SIZE 16
 /* Well under the few minutes after which balancers and firewalls forget a connection. */
 #define IDLE_MS 60000
-
-static bool is_usable(sb_link *base) {
-    return sb_socket_quiet(mysql_get_socket(((sb_mysql_link *)base)->mysql));
-}
 
 static const sb_requirement requirements[] = {
     {"performance_schema", "server", "slow queries and index advice",
@@ -31,7 +26,7 @@ const sb_driver sb_mysql_driver = {
     .idle_ms = IDLE_MS,
     .open = sb_mysql_open,
     .close = sb_mysql_close,
-    .usable = is_usable,
+    .usable = sb_mysql_usable,
     .run = sb_mysql_run,
     .reset = sb_mysql_reset,
     .schema_version = sb_mysql_schema_version,

@@ -159,20 +159,6 @@ static bool read_results(reading *read, sb_error *error) {
     return next < 0 || sb_mysql_fail(mysql, error);
 }
 
-/* Drops variables, user locks, handlers, temporary tables and any transaction. */
-static bool reset_session(sb_mysql_link *link, bool restore_database) {
-    sb_job resetting = {0};
-    sb_job_limit(&resetting, SB_STOP_TIMEOUT_MS);
-    sb_mysql_wait_for(&resetting);
-    const char *database = link->target.config->database;
-    return mysql_reset_connection(link->mysql) == 0 &&
-           (!restore_database || (database && mysql_select_db(link->mysql, database) == 0));
-}
-
-bool sb_mysql_reset(sb_link *base) {
-    return reset_session((sb_mysql_link *)base, true);
-}
-
 static bool execute(sb_mysql_link *link, const sb_statement *statement, sb_str sql,
                     sb_row_sink *sink, const sb_job *job, sb_error *error) {
     reading read = {.link = link, .statement = statement, .sink = sink, .job = job};
@@ -212,7 +198,8 @@ bool sb_mysql_run(sb_link *base, const sb_statement *statement, sb_row_sink *sin
 
     bool ok =
         statement->mode != SB_RUN_GUARDED || sb_mysql_check_statement(sb_buf_str(&sql), error);
-    if (ok && !sb_mysql_send(link->mysql, sb_buf_str(&setup), error)) {
+    if (ok && !(sb_mysql_finish_reset(link, error) &&
+                sb_mysql_send(link->mysql, sb_buf_str(&setup), error))) {
         base->state = error->code == SB_ERR_UNAVAILABLE ? SB_LINK_STALE : SB_LINK_BROKEN;
         ok = false;
     }
@@ -220,9 +207,9 @@ bool sb_mysql_run(sb_link *base, const sb_statement *statement, sb_row_sink *sin
         ok = write_and_commit(link, statement, sb_buf_str(&sql), sink, job, error);
     else if (ok)
         ok = execute(link, statement, sb_buf_str(&sql), sink, job, error);
-    if (statement->mode == SB_RUN_GUARDED && base->state == SB_LINK_READY &&
-        !reset_session(link, false))
-        base->state = SB_LINK_BROKEN;
+    sb_mysql_wait_for(job);
+    if (statement->mode == SB_RUN_GUARDED && base->state == SB_LINK_READY)
+        sb_mysql_begin_reset(link);
     sb_buf_fini(&sql);
     sb_buf_fini(&setup);
     return ok;

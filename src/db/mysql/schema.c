@@ -21,8 +21,9 @@ bool sb_mysql_schema_version(sb_link *base, uint64_t *version, const sb_job *job
                                         "Com_rename", "Com_grant",  "Com_revoke"};
     sb_mysql_link *link = (sb_mysql_link *)base;
     sb_mysql_wait_for(job);
-    MYSQL_RES *counters =
-        sb_mysql_ask(link->mysql, SB_OWN_SQL "SHOW GLOBAL STATUS LIKE 'Com\\_%'", error);
+    MYSQL_RES *counters = NULL;
+    if (sb_mysql_finish_reset(link, error))
+        counters = sb_mysql_ask(link->mysql, SB_OWN_SQL "SHOW GLOBAL STATUS LIKE 'Com\\_%'", error);
     if (!counters) {
         base->state = error->code == SB_ERR_UNAVAILABLE ? SB_LINK_STALE : SB_LINK_BROKEN;
         return false;
@@ -40,6 +41,13 @@ bool sb_mysql_schema_version(sb_link *base, uint64_t *version, const sb_job *job
     return true;
 }
 
+/* What the first statements have shown: the builder's context. */
+enum { IS_MARIADB = 1 << 0, HAS_VIEWS = 1 << 1, HAS_PARTITIONS = 1 << 2 };
+
+static unsigned *findings(sb_builder *builder) {
+    return builder->context;
+}
+
 /* The catalogue says "none" with empty text. */
 static const char *optional_text(sb_builder *builder, sb_value value) {
     return value.text.len ? sb_builder_text(builder, value) : NULL;
@@ -48,7 +56,7 @@ static const char *optional_text(sb_builder *builder, sb_value value) {
 static void on_database(sb_builder *builder, const sb_value *row) {
     builder->schema->database = sb_builder_text(builder, row[0]);
     builder->schema->default_schema = builder->schema->database;
-    *(bool *)builder->context = sb_value_is_true(row[1]);
+    *findings(builder) |= sb_value_is_true(row[1]) ? IS_MARIADB : 0;
 }
 
 static void on_table(sb_builder *builder, const sb_value *row) {
@@ -57,11 +65,13 @@ static void on_table(sb_builder *builder, const sb_value *row) {
     table->name = sb_builder_text(builder, row[2]);
     if (sb_str_ends(row[3].text, "VIEW")) {
         table->kind = SB_VIEW;
+        *findings(builder) |= HAS_VIEWS;
         return;
     }
     table->comment = optional_text(builder, row[4]);
     table->row_estimate = sb_value_int_or(row[5], -1);
     table->size_bytes = sb_value_int_or(row[6], -1);
+    *findings(builder) |= sb_value_is_true(row[7]) ? HAS_PARTITIONS : 0;
 }
 
 static void on_view(sb_builder *builder, const sb_value *row) {
@@ -79,8 +89,7 @@ static void on_partitions(sb_builder *builder, const sb_value *row) {
 static void on_column(sb_builder *builder, const sb_value *row) {
     sb_column *column = sb_builder_read_column(builder, row, SB_DIALECT_MYSQL);
     /* MariaDB gives a default as SQL, so none reads as the word NULL. */
-    bool mariadb = *(bool *)builder->context;
-    if (column && mariadb && sb_str_is(row[4].text, "NULL"))
+    if (column && *findings(builder) & IS_MARIADB && sb_str_is(row[4].text, "NULL"))
         column->default_value = NULL;
 }
 
@@ -124,15 +133,17 @@ static const struct {
     const char *select;
     const char *rest;
     sb_builder_row *on_row;
+    unsigned needs; /* it is left out without these findings, which saves opening every table */
 } parts[] = {
     {"SELECT " TABLE_KEY ", table_schema, table_name, table_type, table_comment, table_rows,"
-     " data_length + index_length FROM information_schema.tables WHERE table_schema",
+     " data_length + index_length, create_options LIKE '%partitioned%'"
+     " FROM information_schema.tables WHERE table_schema",
      "AND table_type <> 'SEQUENCE'", on_table},
     {"SELECT " TABLE_KEY ", view_definition FROM information_schema.views WHERE table_schema", "",
-     on_view},
+     on_view, HAS_VIEWS},
     {"SELECT " TABLE_KEY " AS k, COUNT(DISTINCT partition_name)"
      " FROM information_schema.partitions WHERE table_schema",
-     "AND partition_name IS NOT NULL GROUP BY k", on_partitions},
+     "AND partition_name IS NOT NULL GROUP BY k", on_partitions, HAS_PARTITIONS},
     {"SELECT " TABLE_KEY ", column_name, column_type, is_nullable, column_default, column_comment,"
      " character_maximum_length FROM information_schema.columns WHERE table_schema",
      "AND privileges LIKE '%select%' ORDER BY ordinal_position", on_column},
@@ -154,14 +165,16 @@ static const struct {
 };
 
 bool sb_mysql_read_schema(sb_builder *builder, sb_error *error) {
-    bool mariadb = false;
-    builder->context = &mariadb;
+    unsigned found = 0;
+    builder->context = &found;
     bool ok = sb_builder_read(builder, SB_OWN_SQL "SELECT DATABASE(), @@version LIKE '%MariaDB%'",
                               on_database, error);
     const char *scope = builder->schema->database
                             ? "= DATABASE()"
                             : "NOT IN ('mysql', 'information_schema', 'performance_schema', 'sys')";
     for (size_t i = 0; ok && i < SB_COUNT(parts); i++) {
+        if (parts[i].needs & ~found)
+            continue;
         char *sql = sb_format(SB_OWN_SQL "%s %s %s", parts[i].select, scope, parts[i].rest);
         ok = sb_builder_read(builder, sql, parts[i].on_row, error);
         free(sql);
