@@ -1,7 +1,8 @@
 """/api/mcp beside Google's MCP Toolbox, under wrk, on one PostgreSQL.
 
 sqlbridge-server checks a token, filters the SQL, guards the transaction and writes its audit file;
-the Toolbox does none of these. Everything runs in a network namespace that has only loopback.
+the Toolbox does none of these, and keeps the repeated statement prepared, which our DISCARD ALL rules out.
+Everything runs in a network namespace that has only loopback.
 """
 
 from __future__ import annotations
@@ -42,6 +43,13 @@ function response(status, headers, body)
 end"""
 
 
+def cpu_seconds(pid: int | str) -> float:
+    """Of a process and all its children."""
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+    return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK") + sum(map(cpu_seconds, children))
+
+
 @dataclass
 class Contender:
     url: str
@@ -50,15 +58,11 @@ class Contender:
     arguments: dict[str, str]
     headers: list[str]
 
-    def cpu_seconds(self) -> float:
-        fields = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()
-        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
     def peak_megabytes(self) -> float:
         return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{self.pid}/status").read_text())[1]) / 1024
 
-    def load(self, sql: str, expected: str, seconds: int) -> tuple[float, float]:
-        """Calls a second, and the server's own microseconds of CPU for each."""
+    def load(self, sql: str, expected: str, seconds: int, postmaster: int) -> tuple[float, ...]:
+        """Calls a second, and the server's and PostgreSQL's microseconds of CPU for each."""
         params = {"name": self.tool, "arguments": {**self.arguments, "sql": sql}}
         body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
         usual = [
@@ -69,12 +73,13 @@ class Contender:
         headers = [word for header in usual + self.headers for word in ("-H", header)]
         with tempfile.NamedTemporaryFile("w", suffix=".lua") as script:
             print(SCRIPT.format(body=body, expected=expected), file=script, flush=True)
-            before = self.cpu_seconds()
+            before = {pid: cpu_seconds(pid) for pid in (self.pid, postmaster)}
             argv = ["wrk", "-t1", f"-c{CONNECTIONS}", f"-d{seconds}s", "-s", script.name, *headers, self.url]
             done = subprocess.run(argv, capture_output=True, text=True)
         assert done.returncode == 0 and "Socket errors" not in done.stdout, done.stdout + done.stderr
         calls = int(re.search(r"(\d+) requests in", done.stdout)[1])
-        return float(re.search(r"Requests/sec:\s*(\S+)", done.stdout)[1]), (self.cpu_seconds() - before) * 1e6 / calls
+        rate = float(re.search(r"Requests/sec:\s*(\S+)", done.stdout)[1])
+        return rate, *((cpu_seconds(pid) - then) * 1e6 / calls for pid, then in before.items())
 
 
 @contextmanager
@@ -99,15 +104,18 @@ def toolbox(program: Path, home: Path, database: Database) -> Iterator[Contender
             process.terminate()
 
 
-def compare(ours: Contender, peer: Contender) -> None:
+def compare(ours: Contender, peer: Contender, postmaster: int) -> None:
     print(f"| {CONNECTIONS} connections | sqlbridge-server | MCP Toolbox 1.12 | Times better |\n|---|--:|--:|--:|")
     for name, query in QUERIES.items():
         for contender in (ours, peer):
-            contender.load(*query, seconds=1)
-        rounds = [(*ours.load(*query, SECONDS), *peer.load(*query, SECONDS)) for _ in range(ROUNDS)]
-        rate, cpu, peer_rate, peer_cpu = map(statistics.median, zip(*rounds, strict=True))
+            contender.load(*query, 1, postmaster)
+        rounds = [
+            (*ours.load(*query, SECONDS, postmaster), *peer.load(*query, SECONDS, postmaster)) for _ in range(ROUNDS)
+        ]
+        rate, cpu, pg, peer_rate, peer_cpu, peer_pg = map(statistics.median, zip(*rounds, strict=True))
         print(f"| {name}, calls a second | {rate:,.0f} | {peer_rate:,.0f} | {rate / peer_rate:.2f} |")
         print(f"| {name}, server CPU a call | {cpu:,.0f} µs | {peer_cpu:,.0f} µs | {peer_cpu / cpu:.1f} |")
+        print(f"| {name}, PostgreSQL CPU a call | {pg:,.0f} µs | {peer_pg:,.0f} µs | {peer_pg / pg:.1f} |")
     memory, peer_memory = ours.peak_megabytes(), peer.peak_megabytes()
     print(f"| peak memory | {memory:.0f} MiB | {peer_memory:.0f} MiB | {peer_memory / memory:.1f} |")
 
@@ -118,7 +126,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, Postgres("shared_preload_libraries = ''") as postgres:
         database = postgres.new_database(ORDERS)
         with sqlbridge(Path(folder, "ours"), database) as ours, toolbox(program, Path(folder), database) as peer:
-            compare(ours, peer)
+            compare(ours, peer, int((postgres.data / "postmaster.pid").read_text().split()[0]))
 
 
 if __name__ == "__main__":
