@@ -114,9 +114,11 @@ def test_mysql_reads_its_own_syntax_and_applies(any_mysql, advisor):
     cases = {
         "SELECT SQL_CALC_FOUND_ROWS * FROM {t} USE INDEX () WHERE `account` IN (1, 2, 3) LIMIT 2, 5": "(account)",
         "SELECT * FROM {t} WHERE kind = 1 AND ts >= 9900 AND NOW() > NOW() - INTERVAL 1 DAY": "(kind, ts)",
+        "SELECT CAST(id AS UNSIGNED), filler FROM {t} WHERE user = 3 AND day = 5": "(day, user)",
         "UPDATE {t} SET filler = 'x' WHERE email <=> 'E5' ORDER BY id LIMIT 1": "(email)",
     }
-    schema = EVENTS.replace("ROWS(20000)", numbers)
+    schema = EVENTS.replace("ROWS(20000)", numbers) + "ALTER TABLE events ADD day int, ADD user int;"
+    schema += "UPDATE events SET day = id % 41, user = id % 13;"
     database = load(any_mysql, "".join(schema.replace("events", f"t{n}") for n in range(len(cases))))
     observe(database, spelt(";".join(sql.format(t=f"t{n}") for n, sql in enumerate(cases)), "mariadb"))
     served = advisor(database)

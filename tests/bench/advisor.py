@@ -44,7 +44,7 @@ def compare(server: Postgres | MySql, engine: str, workload: Workload) -> str:
                 print(row["createStatement"], row["workloadScoreMs"], row["writeCostScore"], file=sys.stderr)
     # The run has changed the observed database, so each set is measured on a copy as it was before.
     advised.sql("".join(row["createStatement"].replace(f"{observed.name}.", "") for row in top))
-    build(best, (engine == "mariadb" and workload.best_on_mariadb) or workload.best)
+    build(best, workload.best)
     runs = [(run(advised, workload), run(best, workload)) for _ in range(3)]
     ours, theirs = (Cost(costs[0].pages, min(cost.ms for cost in costs)) for costs in zip(*runs, strict=True))
 

@@ -57,6 +57,7 @@ class MySql:
             "--no-defaults",
             f"--datadir={self.folder / 'data'}",
             f"--user={getpass.getuser()}",
+            f"--tmpdir={self.folder}",  # a server that starts removes the temporary tables that it finds there
             "--innodb-flush-method=nosync",
             "--innodb-flush-log-at-trx-commit=0",
             "--innodb-doublewrite=OFF",

@@ -17,7 +17,6 @@ class Workload:
     schema: str
     queries: list[tuple[int, str]]  # how often each runs
     best: list[str]
-    best_on_mariadb: list[str] | None = None  # if it differs
 
     def script(self) -> str:
         draw = random.Random(7)
@@ -92,13 +91,6 @@ REPORTS = Workload(
                SELECT r.reason, sum(t.amount) FROM top_sales t JOIN returns r ON r.sale_id = t.id GROUP BY r.reason"""),
         (6, "SELECT reason, count(*) FROM returns WHERE returned_on >= DAY(<670..690>) GROUP BY reason"),
         (1, "SELECT store_id, max(amount) FROM sales WHERE channel = 'shop' GROUP BY store_id"),
-    ],
-    [
-        "sales (sold_on, amount)",
-        "sales (store_id, sold_on, amount)",
-        "sales (product_id, channel, amount)",
-        "returns (sale_id, reason)",
-        "returns (returned_on, reason)",
     ],
     [
         "sales (sold_on, store_id, amount)",

@@ -6,10 +6,10 @@
 
 #define MODIFIERS                                                                                  \
     "sql_no_cache sql_cache sql_calc_found_rows sql_small_result sql_big_result "                  \
-    "sql_buffer_result high_priority low_priority delayed quick ignore binary unsigned"
-#define UNITS                                                                                      \
-    "microsecond second minute hour day week month quarter year sql_tsi_second sql_tsi_minute "    \
-    "sql_tsi_hour sql_tsi_day sql_tsi_week sql_tsi_month sql_tsi_quarter sql_tsi_year"
+    "sql_buffer_result high_priority low_priority delayed quick ignore binary"
+#define UNITS "microsecond second minute hour day week month quarter year"
+/* A digest spells DAY as SQL_TSI_DAY, even where it is the name of a column. */
+#define UNIT_PREFIX "SQL_TSI_"
 
 typedef struct {
     const sb_tokens *tokens;
@@ -57,9 +57,12 @@ static size_t write_word(writer *w, size_t at) {
                                            {"div", "/"},
                                            {"xor", "OR"},
                                            {"separator", ","},
-                                           {"system_user", "\"user\""}};
+                                           {"system_user", "\"user\""},
+                                           {"user", "\"user\""}};
     const sb_tokens *tokens = w->tokens;
     sb_token word = tokens->items[at], next = sb_tokens_at(tokens, at + 1);
+    if (sb_str_starts(word.text, UNIT_PREFIX))
+        word.text = sb_str_skip(word.text, strlen(UNIT_PREFIX));
     if (sb_token_among(word, "use force ignore") &&
         sb_token_among(next, "index key indexes keys")) {
         size_t open = at;
