@@ -193,6 +193,7 @@ static bool resolve_policy(sb_cli *cli, sb_purpose purpose) {
                         &policy->timeout_ms))
         return false;
     policy->json = format == 1;
+    policy->for_person = purpose == SB_FOR_TERMINAL;
     policy->max_bytes = (size_t)max_bytes;
     policy->allow_index_changes |= policy->allow_writes || confirmed;
     return true;

@@ -60,16 +60,11 @@ static void check_name(sb_cli *cli) {
                         cli->endpoint.host, status ? uv_strerror(status) : address));
 }
 
-/* The client's own words tell which link kept a reply from coming. */
-static const char *link_without_reply(const sb_cli *cli) {
-    const char *message = cli->error.message;
-    if (strstr(message, "the token has"))
-        return "Token";
-    if (strstr(message, "find the host"))
-        return "Name";
-    bool tls = strstr(message, "certificate") || strstr(message, "TLS") ||
-               strstr(message, "authorities") || strstr(message, "not encrypted");
-    return tls ? "TLS" : "Server";
+static const char *link_without_reply(sb_code code) {
+    return code == SB_ERR_NO_HOST ? "Name"
+           : code == SB_ERR_TLS   ? "TLS"
+           : code == SB_ERR_TOKEN ? "Token"
+                                  : "Server";
 }
 
 static void describe_encryption(sb_cli *cli) {
@@ -88,7 +83,7 @@ static bool check_server(sb_cli *cli, sb_response *caller) {
         check_name(cli);
     bool ok = sb_session_identify(cli, caller);
     if (!caller->status)
-        return say_broken(cli, remote ? link_without_reply(cli) : "Server");
+        return say_broken(cli, link_without_reply(cli->error.code));
     if (remote)
         describe_encryption(cli);
     if (!ok && caller->status != SB_STATUS_UNAUTHORIZED)

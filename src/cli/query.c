@@ -1,5 +1,6 @@
 /* `query`: a result as a table, CSV or JSON. */
 #include "commands.h"
+#include "csv.h"
 #include "grid.h"
 #include "report.h"
 #include "session.h"
@@ -23,49 +24,6 @@ static sb_cell read_cell(result *self, sb_json value) {
     sb_cell cell = sb_cell_read(value, &self->scratch);
     self->cut_cells += cell.full_len > 0;
     return cell;
-}
-
-/* Empty text is quoted and NULL is not, as in PostgreSQL's COPY. */
-static void add_csv_field(sb_buf *line, sb_str text) {
-    bool plain = text.len > 0;
-    for (size_t i = 0; plain && i < text.len; i++)
-        plain =
-            text.ptr[i] != ',' && text.ptr[i] != '"' && text.ptr[i] != '\n' && text.ptr[i] != '\r';
-    if (plain) {
-        sb_buf_add(line, text);
-        return;
-    }
-    sb_buf_putc(line, '"');
-    for (sb_str piece; sb_str_split(&text, '"', &piece);) {
-        sb_buf_add(line, piece);
-        sb_buf_puts(line, text.ptr ? "\"\"" : "\"");
-    }
-}
-
-static void write_csv_line(sb_screen *screen, result *self, sb_json_iter *cells, sb_buf *line) {
-    sb_buf_truncate(line, 0);
-    for (bool first = true; sb_json_next(cells); first = false) {
-        if (!first)
-            sb_buf_putc(line, ',');
-        sb_cell cell = read_cell(self, cells->value);
-        if (cell.kind != SB_CELL_NULL)
-            add_csv_field(line, cell.text);
-    }
-    sb_buf_putc(line, '\n');
-    sb_screen_data(screen, sb_buf_str(line));
-}
-
-static void write_csv(sb_screen *screen, result *self) {
-    sb_buf line = {0};
-    sb_json_iter cells = sb_json_iterate(self->columns);
-    write_csv_line(screen, self, &cells, &line);
-    for (sb_json_iter row = sb_json_iterate(self->rows); !screen->failure && sb_json_next(&row);
-         self->row_count++) {
-        cells = sb_json_iterate(row.value);
-        write_csv_line(screen, self, &cells, &line);
-        sb_json_resume(&row, &cells);
-    }
-    sb_buf_fini(&line);
 }
 
 /* Decimals come as strings, so a column is judged by the look of its first values. */
@@ -111,7 +69,7 @@ static bool write_table(sb_screen *screen, result *self) {
 
 /* Notes go to stderr, so that stdout holds the rows alone. Rows that are missing unasked are a
  * failure: a script must not take part of an export for all of it. */
-static bool show_result(sb_cli *cli, sb_json payload, int64_t limit) {
+static bool show_result(sb_cli *cli, sb_json payload, int64_t limit, sb_csv *csv) {
     enum { COLUMNS, ROWS, COUNT, LIMITED, TOOK, MEMBER_COUNT };
     static const char *const names[] = {"columns", "rows", "rowCount", "isLimited",
                                         "executionTimeMs"};
@@ -119,10 +77,13 @@ static bool show_result(sb_cli *cli, sb_json payload, int64_t limit) {
     sb_json_pick(sb_json_get(payload, "result"), names, MEMBER_COUNT, members);
     result self = {members[COLUMNS], members[ROWS]};
     bool fitted = true, table = false;
-    if (sb_cli_has(cli, SB_OPT_CSV))
-        write_csv(&cli->out, &self);
-    else if ((table = !sb_report_json(cli, payload)))
+    if (sb_cli_has(cli, SB_OPT_CSV)) {
+        sb_csv_write(csv, self.columns, self.rows);
+        self.row_count = csv->row_count;
+        self.cut_cells = csv->cut_cells;
+    } else if ((table = !sb_report_json(cli, payload))) {
         fitted = write_table(&cli->out, &self);
+    }
     sb_buf_fini(&self.scratch);
 
     int64_t count = sb_json_int_or(members[COUNT], (int64_t)self.row_count);
@@ -135,8 +96,8 @@ static bool show_result(sb_cli *cli, sb_json payload, int64_t limit) {
     if (limited && count < limit)
         return SB_FAIL(&cli->error, SB_ERR_TOO_LARGE,
                        "the result is incomplete: one reply holds only its first %" PRId64
-                       " rows. Fetch it in parts, with ORDER BY and WHERE.",
-                       count);
+                       " rows. Fetch it in parts, with ORDER BY and WHERE%s.",
+                       count, sb_cli_has(cli, SB_OPT_CSV) ? "" : ", or try --csv");
     if (limited)
         sb_screen_line(&cli->err, SB_YELLOW,
                        "There are more rows than these %" PRId64 "; --limit sets how many.", count);
@@ -145,6 +106,10 @@ static bool show_result(sb_cli *cli, sb_json payload, int64_t limit) {
                    "the result is incomplete: the server shortened %zu of its values. Fetch those "
                    "in parts, with substr().",
                    self.cut_cells);
+}
+
+static void write_part(void *csv, sb_json part) {
+    sb_csv_write(csv, sb_json_get(part, "columns"), sb_json_get(part, "rows"));
 }
 
 bool sb_run_query(void *context) {
@@ -166,6 +131,14 @@ bool sb_run_query(void *context) {
     if (seconds)
         sb_json_put_int(arguments, "timeoutSeconds", seconds);
     sb_json payload;
-    return sb_session_list(cli, "execute_sql", "result.rows", &payload) &&
-           show_result(cli, payload, limit);
+    sb_csv export = {&cli->out};
+    /* On a terminal, rows that came ahead would be drawn over by the elapsed time. */
+    bool ok = (!csv || cli->out.columns || sb_session_take_parts(cli, write_part, &export)) &&
+              sb_session_list(cli, "execute_sql", "result.rows", &payload) &&
+              show_result(cli, payload, limit, &export);
+    if (!ok && export.row_count && cli->error.code != SB_ERR_TOO_LARGE)
+        sb_error_set_hint(&cli->error, "The output is incomplete: it ends after %zu rows.",
+                          export.row_count);
+    sb_csv_fini(&export);
+    return ok || cli->out.failure; /* which main reports */
 }

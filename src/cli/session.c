@@ -25,8 +25,10 @@ typedef struct sb_session {
 
     sb_ticket *ticket; /* NULL unless work is in flight */
     int64_t started_ms;
-    bool interrupted;
+    bool interrupted, answered;
     sb_response *response;
+    void (*take_part)(void *context, sb_json part);
+    void *part_context;
 } session;
 
 static bool resolve(sb_cli *cli) {
@@ -95,10 +97,14 @@ static void on_tick(uv_timer_t *timer) {
     show_elapsed(timer->loop->data, "Working for", "");
 }
 
-static void stop_watching(session *self) {
-    uv_timer_stop(&self->ticker);
+static void release_signals(session *self) {
     for (size_t i = 0; i < SB_COUNT(stop_signals); i++)
         uv_signal_stop(&self->signals[i]);
+}
+
+static void stop_watching(session *self) {
+    uv_timer_stop(&self->ticker);
+    release_signals(self);
 }
 
 /* A second interrupt finds no handler, and ends the program at once. */
@@ -108,7 +114,12 @@ static void on_signal(uv_signal_t *handle, int number) {
     self->interrupted = true;
     self->cli->status = 128 + number;
     if (self->ticket)
-        sb_client_cancel(self->client, self->ticket);
+        sb_ticket_cancel(self->ticket);
+}
+
+static void watch_signals(session *self) {
+    for (size_t i = 0; i < SB_COUNT(stop_signals); i++)
+        uv_signal_start(&self->signals[i], on_signal, stop_signals[i]);
 }
 
 /* False if it was interrupted. The loop runs until a cancel, too, has been delivered. */
@@ -119,8 +130,7 @@ static bool wait_for(session *self, sb_ticket *ticket) {
     cli->tool_error = NULL;
     sb_screen_flush(&cli->out);
     sb_screen_flush(&cli->err);
-    for (size_t i = 0; i < SB_COUNT(stop_signals); i++)
-        uv_signal_start(&self->signals[i], on_signal, stop_signals[i]);
+    watch_signals(self);
     uv_update_time(&self->loop);
     if (cli->err.columns)
         uv_timer_start(&self->ticker, on_tick, LONG_WORK_MS, TICK_MS);
@@ -138,9 +148,37 @@ static void finish_waiting(session *self) {
 }
 
 static void on_answer(void *context, sb_call *call, bool cancelled) {
+    session *self = context;
     (void)call;
-    (void)cancelled;
-    finish_waiting(context);
+    self->answered = !cancelled;
+    finish_waiting(self);
+}
+
+/* A handler could not run while a write waits for its reader, so a signal ends the program then.
+ * The server that sends parts stops a statement whose connection closes. */
+static void on_part(void *context, sb_str text) {
+    session *self = context;
+    sb_cli *cli = self->cli;
+    sb_json part;
+    bool parsed = sb_json_parse(text, &part, &cli->error) &&
+                  sb_json_type_of(sb_json_get(part, "rows")) == SB_JSON_ARRAY;
+    release_signals(self);
+    if (parsed)
+        self->take_part(self->part_context, part);
+    else
+        sb_fail_as_reply(cli, SB_STATUS_OK, (sb_json){0});
+    watch_signals(self);
+    if (!parsed || cli->out.failure)
+        sb_ticket_cancel(self->ticket);
+}
+
+bool sb_session_take_parts(sb_cli *cli, void (*take)(void *context, sb_json part), void *context) {
+    session *self = rest_session(cli);
+    if (!self)
+        return false;
+    self->take_part = take;
+    self->part_context = context;
+    return true;
 }
 
 static sb_call *run_tool(sb_cli *cli, const char *name, sb_json arguments, bool keep_payload) {
@@ -154,7 +192,9 @@ static sb_call *run_tool(sb_cli *cli, const char *name, sb_json arguments, bool 
     *SB_ARENA_PUSH(&cli->arena, self->calls, self->call_count) = call;
     if (keep_payload)
         sb_call_keep_payload(call);
-    return wait_for(self, sb_client_run(self->client, call, on_answer, self)) ? call : NULL;
+    sb_ticket *ticket = sb_client_run_in_parts(self->client, call, self->take_part ? on_part : NULL,
+                                               on_answer, self);
+    return wait_for(self, ticket) && self->answered ? call : NULL;
 }
 
 const sb_answer *sb_session_answer(sb_cli *cli, const char *tool, sb_json arguments) {
@@ -196,7 +236,7 @@ bool sb_session_tool_on_connection(sb_cli *cli, const char *tool, sb_json *paylo
 bool sb_session_list(sb_cli *cli, const char *tool, const char *path, sb_json *payload) {
     return sb_session_tool_on_connection(cli, tool, payload) &&
            (sb_json_type_of(path ? sb_json_path(*payload, path) : *payload) == SB_JSON_ARRAY ||
-            sb_fail_as_reply(cli, 200, *payload));
+            sb_fail_as_reply(cli, SB_STATUS_OK, *payload));
 }
 
 static void on_reply(void *context, const sb_reply *reply) {

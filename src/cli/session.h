@@ -8,7 +8,7 @@
 #include "cli.h"
 
 #define SB_TOKENS_TARGET "/auth/mcp-tokens"
-enum { SB_STATUS_UNAUTHORIZED = 401, SB_STATUS_SERVER_ERROR = 500 };
+enum { SB_STATUS_OK = 200, SB_STATUS_UNAUTHORIZED = 401, SB_STATUS_SERVER_ERROR = 500 };
 
 /* Runs a tool for its answer, which may be an error. `arguments` is a JSON object. */
 const sb_answer *sb_session_answer(sb_cli *cli, const char *tool, sb_json arguments);
@@ -25,6 +25,12 @@ SB_MUST_CHECK bool sb_session_tool_on_connection(sb_cli *cli, const char *tool, 
  * so that it cannot pass for an empty list. */
 SB_MUST_CHECK bool sb_session_list(sb_cli *cli, const char *tool, const char *path,
                                    sb_json *payload);
+
+/* Lets our server send a long result's first rows ahead of its reply. `take` gets each part, an
+ * object with `columns` and `rows`, and writes it to stdout; the work is cancelled if that fails.
+ */
+SB_MUST_CHECK bool sb_session_take_parts(sb_cli *cli, void (*take)(void *context, sb_json part),
+                                         void *context);
 
 typedef struct {
     int status;   /* 0 if no reply came */

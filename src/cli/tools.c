@@ -3,8 +3,7 @@
 #include "commands.h"
 #include "session.h"
 #include "sqlbridge/client/stdio.h"
-
-#define ARGUMENTS_MAX_BYTES (4 * SB_MIB)
+#include "sqlbridge/mcp/message.h"
 
 static void say_how_to_begin(sb_screen *screen) {
     sb_screen_paragraph(screen, SB_PLAIN, 0,
@@ -32,7 +31,7 @@ bool sb_run_mcp(void *context) {
 
 static bool read_arguments(sb_cli *cli, sb_json *arguments) {
     sb_str text = SB_STR("{}");
-    if (cli->argument_count > 1 && !sb_cli_input(cli, 1, "JSON", ARGUMENTS_MAX_BYTES, &text))
+    if (cli->argument_count > 1 && !sb_cli_input(cli, 1, "JSON", SB_MCP_MAX_MESSAGE_BYTES, &text))
         return false;
     if (!sb_json_parse(text, arguments, &cli->error))
         return SB_FAIL(&cli->error, SB_ERR_INVALID, "the arguments are not JSON: %s",
@@ -51,8 +50,9 @@ static void show_block(sb_screen *screen, sb_str text) {
 bool sb_run_call(void *context) {
     sb_cli *cli = context;
     sb_json arguments;
-    if (!read_arguments(cli, &arguments))
+    if (!read_arguments(cli, &arguments) || !sb_backend_resolve(cli, SB_FOR_TERMINAL))
         return false;
+    cli->policy.for_person = false;
     const sb_answer *answer = sb_session_answer(cli, cli->arguments[0], arguments);
     if (!answer)
         return false;

@@ -58,6 +58,8 @@ struct sb_ticket {
     /* Who waits: a call, a plain callback, an exchange, or for a notice nobody. */
     sb_call *call;
     sb_call_fn call_done;
+    sb_part_fn take_part;
+    bool took_part;
     sb_reply_fn reply_done;
     sb_exchange exchange;
     void *context;
@@ -188,6 +190,8 @@ static void attempt(sb_ticket *ticket) {
     ticket->transfer =
         sb_transfer_start(transport, ticket->request, token, ticket->exchange.headers, ticket);
     ticket->transfer->max_sends = sends_left(ticket);
+    if (ticket->take_part)
+        sb_transfer_expect_parts(ticket->transfer);
 }
 
 static void begin(sb_ticket *ticket, const sb_request *request) {
@@ -245,19 +249,33 @@ static bool blame_token_file(sb_ticket *ticket) {
     }
     if (fault.code == SB_OK)
         return false;
-    sb_error_set(&fault, SB_ERR_DENIED,
-                 "authentication failed (HTTP 401), and the token file gave no token: %s. A person "
-                 "must fix --token-file (DEEPSQL_TOKEN_FILE).",
+    sb_error_set(&fault, SB_ERR_TOKEN,
+                 "authentication failed (HTTP 401), and the token file gave no token: %s. Check "
+                 "--token-file (DEEPSQL_TOKEN_FILE).",
                  fault.message);
     deliver(ticket, &(sb_reply){.failure = &fault});
     return true;
 }
 
+/* False if their taker has cancelled the ticket. */
+static bool deliver_parts(sb_ticket *ticket) {
+    for (sb_str part; !ticket->cancelled && sb_transfer_next_part(ticket->transfer, &part);) {
+        uint64_t before_ms = now_ms(ticket);
+        ticket->took_part = true;
+        ticket->take_part(ticket->context, part);
+        uv_update_time(ticket->timer.loop);
+        ticket->deadline_ms += now_ms(ticket) - before_ms;
+    }
+    return !ticket->cancelled;
+}
+
 static void on_transfer_ended(sb_transfer *transfer) {
     sb_ticket *ticket = transfer->owner;
+    if (ticket->take_part && !deliver_parts(ticket))
+        return;
     /* A stream that has begun cannot be started over, only resumed by whoever reads it. */
-    bool streamed =
-        ticket->exchange.suffices && transfer->body.len && sb_transfer_status(transfer) == 200;
+    bool streamed = ticket->took_part || (ticket->exchange.suffices && transfer->body.len &&
+                                          sb_transfer_status(transfer) == 200);
     if (blame_token_file(ticket) || (!streamed && retry_later(ticket)))
         return;
     sb_error error;
@@ -272,7 +290,9 @@ static void on_transfer_ended(sb_transfer *transfer) {
 
 static void on_transfer_grew(sb_transfer *transfer) {
     sb_ticket *ticket = transfer->owner;
-    if (ticket->exchange.suffices && ticket->state == AWAITS_REPLY)
+    if (ticket->state == AWAITS_REPLY && ticket->take_part)
+        await(ticket, AWAITS_PEEK, 0);
+    else if (ticket->state == AWAITS_REPLY && ticket->exchange.suffices)
         await(ticket, AWAITS_PEEK, now_ms(ticket) + PEEK_DELAY_MS);
 }
 
@@ -287,9 +307,11 @@ static void time_out(sb_ticket *ticket) {
 
 static void on_timer(uv_timer_t *timer) {
     sb_ticket *ticket = timer->data;
+    if (ticket->state == AWAITS_PEEK && ticket->take_part && !deliver_parts(ticket))
+        return;
     if (ticket->state == AWAITS_TURN)
         deliver(ticket, ticket->failure ? &(sb_reply){.failure = ticket->failure} : NULL);
-    else if (ticket->state == AWAITS_PEEK &&
+    else if (ticket->state == AWAITS_PEEK && ticket->exchange.suffices &&
              ticket->exchange.suffices(ticket->context, ticket->transfer))
         deliver_reply(ticket);
     else if (now_ms(ticket) >= ticket->deadline_ms)
@@ -319,7 +341,15 @@ sb_ticket *sb_client_send(sb_client *client, const sb_request *request, sb_reply
 }
 
 sb_ticket *sb_client_run(sb_client *client, sb_call *call, sb_call_fn done, void *context) {
+    return sb_client_run_in_parts(client, call, NULL, done, context);
+}
+
+sb_ticket *sb_client_run_in_parts(sb_client *client, sb_call *call, sb_part_fn take,
+                                  sb_call_fn done, void *context) {
     sb_ticket *ticket = new_ticket(client, context);
+    ticket->take_part = take;
+    if (take)
+        ticket->exchange.headers = SB_STR("Prefer: " SB_PREFER_PARTS "\n");
     ticket->call = call;
     ticket->call_done = done;
     const sb_request *request = sb_call_request(call);
@@ -353,8 +383,7 @@ void sb_client_notify(sb_client *client, const sb_request *request, sb_str heade
     begin(ticket, copy);
 }
 
-void sb_client_cancel(sb_client *client, sb_ticket *ticket) {
-    (void)client;
+void sb_ticket_cancel(sb_ticket *ticket) {
     if (ticket->cancelled || ticket->state == FINISHED)
         return;
     ticket->cancelled = true;
@@ -402,7 +431,7 @@ void sb_client_close(sb_client *client) {
     SB_LIST_EACH(link, &client->tickets) {
         sb_ticket *ticket = (sb_ticket *)link;
         if (!is_notice(ticket)) {
-            sb_client_cancel(client, ticket);
+            sb_ticket_cancel(ticket);
             continue;
         }
         ticket->deadline_ms = SB_MIN(ticket->deadline_ms, now_ms(ticket) + CLOSING_WAIT_MS);

@@ -89,29 +89,31 @@ static bool blame_proxy(const sb_endpoint *endpoint, const sb_transfer *transfer
 
 typedef struct {
     CURLcode result;
+    sb_code code;
     const char *cause; /* the backend's name follows */
     const char *advice;
 } explanation;
 
 static const explanation explanations[] = {
-    {CURLE_COULDNT_RESOLVE_HOST, "cannot find the host of",
+    {CURLE_COULDNT_RESOLVE_HOST, SB_ERR_NO_HOST, "cannot find the host of",
      "Check the backend's URL and the network."},
-    {CURLE_COULDNT_CONNECT, "cannot connect to",
+    {CURLE_COULDNT_CONNECT, SB_ERR_UNAVAILABLE, "cannot connect to",
      "Check that the backend is running and that its URL is right."},
-    {CURLE_OPERATION_TIMEDOUT, "timed out connecting to",
+    {CURLE_OPERATION_TIMEDOUT, SB_ERR_UNAVAILABLE, "timed out connecting to",
      "Check the backend's URL, the network and any proxy."},
-    {CURLE_PEER_FAILED_VERIFICATION, "the certificate is not trusted for",
-     "The URL's host must be one that it names. If a private authority signed it, a person must "
+    {CURLE_PEER_FAILED_VERIFICATION, SB_ERR_TLS, "the certificate is not trusted for",
+     "The URL's host must be one that it names. If a private authority signed it, "
      "give that authority's file with --ca-file (SQLBRIDGE_CA_FILE)."},
-    {CURLE_SSL_CACERT_BADFILE, "cannot load the authorities to trust for",
+    {CURLE_SSL_CACERT_BADFILE, SB_ERR_TLS, "cannot load the authorities to trust for",
      "--ca-file must name a readable PEM file."},
-    {CURLE_SSL_CERTPROBLEM, "cannot load the client certificate for",
+    {CURLE_SSL_CERTPROBLEM, SB_ERR_TLS, "cannot load the client certificate for",
      "--client-cert and --client-key must name readable PEM files that match, with no pass "
      "phrase."},
-    {CURLE_SSL_CONNECT_ERROR, "the TLS handshake failed with",
+    {CURLE_SSL_CONNECT_ERROR, SB_ERR_TLS, "the TLS handshake failed with",
      "Check that it serves HTTPS on that port, and whether it wants --client-cert."},
-    {CURLE_BAD_CONTENT_ENCODING, "cannot decompress the reply from", "Check any proxy before it."},
-    {CURLE_PARTIAL_FILE, "the reply was cut short by", "Try again."},
+    {CURLE_BAD_CONTENT_ENCODING, SB_ERR_UNAVAILABLE, "cannot decompress the reply from",
+     "Check any proxy before it."},
+    {CURLE_PARTIAL_FILE, SB_ERR_UNAVAILABLE, "the reply was cut short by", "Try again."},
 };
 
 static explanation explain(const sb_transfer *transfer) {
@@ -121,11 +123,13 @@ static explanation explain(const sb_transfer *transfer) {
     }
     /* In TLS 1.3 this refusal comes after the handshake. */
     if (sb_str_find(sb_str_from(transfer->detail), SB_STR("certificate")))
-        return (explanation){.cause = "a client certificate is missing or refused at",
+        return (explanation){.code = SB_ERR_TLS,
+                             "a client certificate is missing or refused at",
                              "Give one with --client-cert and --client-key."};
     if (is_broken_connection(transfer->result))
-        return (explanation){.cause = "lost the connection to", "Try again."};
-    return (explanation){.cause = "no usable reply came from",
+        return (explanation){.code = SB_ERR_UNAVAILABLE, "lost the connection to", "Try again."};
+    return (explanation){.code = SB_ERR_UNAVAILABLE,
+                         "no usable reply came from",
                          "Check that the URL is that of the backend."};
 }
 
@@ -168,18 +172,17 @@ bool sb_fault_describe(const sb_transport *transport, const sb_transfer *transfe
                      "the reply from %s is larger than %zu MiB. Ask for less.", backend,
                      SB_REPLY_MAX_BYTES / SB_MIB);
     } else if (transfer->result != CURLE_OK && !transport->options->url) {
-        sb_error_set(error, SB_ERR_UNAVAILABLE,
-                     "lost the connection to %s. The next call starts it again.", backend);
+        sb_error_set(error, SB_ERR_UNAVAILABLE, "lost the connection to %s.", backend);
+        sb_error_set_hint(error, "Trying again starts it anew.");
     } else if (transfer->result != CURLE_OK) {
         explanation found = explain(transfer);
-        sb_error_set(error, SB_ERR_UNAVAILABLE, "%s %s (%s).", found.cause, backend,
-                     detail_of(transfer));
+        sb_error_set(error, found.code, "%s %s (%s).", found.cause, backend, detail_of(transfer));
         sb_error_set_hint(error, "%s", found.advice);
     } else if (status < 400) {
         describe_redirect(backend, transfer, error);
     } else if (wants_certificate(transfer)) {
-        sb_error_set(error, SB_ERR_DENIED,
-                     "%s wants a client certificate that it trusts. A person must give one with "
+        sb_error_set(error, SB_ERR_TLS,
+                     "%s wants a client certificate that it trusts. Give one with "
                      "--client-cert and --client-key.",
                      backend);
     } else {

@@ -125,7 +125,7 @@ void sb_jobs_cancel(sb_jobs *jobs, sb_str id) {
         if (self->forward)
             sb_forward_cancel(self->forward);
         else
-            sb_client_cancel(jobs->client, self->ticket);
+            sb_ticket_cancel(self->ticket);
     }
 }
 

@@ -23,15 +23,15 @@ bool sb_token_check(const sb_client_options *options, const sb_endpoint *endpoin
                     sb_error *error) {
     for (size_t i = 0; i < token.len; i++) {
         if ((unsigned char)token.ptr[i] <= ' ' || (unsigned char)token.ptr[i] > '~')
-            return SB_FAIL(error, SB_ERR_INVALID,
+            return SB_FAIL(error, SB_ERR_TOKEN,
                            "the token has a space, a line break or a character outside ASCII at "
-                           "position %zu. A person must give the token alone, as UTF-8 text.",
+                           "position %zu. It must stand alone, as UTF-8 text.",
                            i + 1);
     }
     return !token.len || endpoint->secure || endpoint->loopback || options->allow_plain_http ||
-           SB_FAIL(error, SB_ERR_DENIED,
-                   "the token was not sent, because %s is not encrypted. A person must use "
-                   "https://, or accept the risk with --allow-plain-http "
+           SB_FAIL(error, SB_ERR_TLS,
+                   "the token was not sent, because %s is not encrypted. Use https://, or have "
+                   "a person accept the risk with --allow-plain-http "
                    "(SQLBRIDGE_ALLOW_PLAIN_HTTP=true).",
                    endpoint->base);
 }

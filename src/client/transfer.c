@@ -189,6 +189,7 @@ sb_transfer *sb_transfer_start(sb_transport *transport, const sb_request *reques
     transport->spare = transfer->next_spare;
     transfer->owner = owner;
     transfer->sends = 0;
+    transfer->taken = transfer->searched = 0;
     transfer->running = true;
     transfer->result = CURLE_OK;
     sb_buf_truncate(&transfer->token, 0);
@@ -228,6 +229,27 @@ void sb_transport_close(sb_transport *transport) {
     if (transport->multi)
         sb_multi_close(transport->multi);
     sb_buf_fini(&transport->headers);
+}
+
+void sb_transfer_expect_parts(sb_transfer *transfer) {
+    curl_easy_setopt(transfer->easy, CURLOPT_MAXFILESIZE_LARGE, (curl_off_t)0);
+}
+
+bool sb_transfer_next_part(sb_transfer *transfer, sb_str *part) {
+    if (!sb_str_is(sb_transfer_header(transfer, "Content-Type"), SB_PARTS_TYPE))
+        return false;
+    sb_str rest = sb_str_skip(sb_buf_str(&transfer->body), transfer->taken);
+    const char *end = memchr(rest.ptr + transfer->searched, '\n', rest.len - transfer->searched);
+    if (!end) {
+        sb_buf_consume(&transfer->body, transfer->taken);
+        transfer->taken = 0;
+        transfer->searched = rest.len;
+        return false;
+    }
+    *part = (sb_str){rest.ptr, (size_t)(end - rest.ptr)};
+    transfer->taken += part->len + 1;
+    transfer->searched = 0;
+    return true;
 }
 
 int sb_transfer_status(const sb_transfer *transfer) {

@@ -36,8 +36,9 @@ struct sb_transfer {
     sb_transport *transport;
     sb_transfer *next_spare;
     bool running;
-    sb_buf head; /* of the reply */
-    sb_buf text; /* the request's URL, then its headers */
+    sb_buf head;            /* of the reply */
+    size_t taken, searched; /* of the body: by sb_transfer_next_part, and for its next line end */
+    sb_buf text;            /* the request's URL, then its headers */
     struct curl_slist *header_list;
     size_t header_capacity;
 };
@@ -50,6 +51,11 @@ sb_transfer *sb_transfer_start(sb_transport *transport, const sb_request *reques
                                sb_str headers, void *owner);
 /* Stops it if it is still running. */
 void sb_transfer_release(sb_transfer *transfer);
+
+/* Call after starting. The limit on a reply then holds only for what is not yet taken. */
+void sb_transfer_expect_parts(sb_transfer *transfer);
+/* Takes the next whole part off a reply that comes in parts. It lasts until the body grows. */
+bool sb_transfer_next_part(sb_transfer *transfer, sb_str *part);
 
 /* 0 until the reply's head has come. */
 int sb_transfer_status(const sb_transfer *transfer);

@@ -105,7 +105,7 @@ static sb_json reason_in(sb_str body) {
 
 static const char *advice_for(const sb_rpc *rpc, int status) {
     if (status == 401)
-        return "The token is missing, wrong, expired or revoked: a person must set "
+        return "The token is missing, wrong, expired or revoked. A new one goes in "
                "LIBREDB_MCP_TOKEN or --token-file.";
     if (status == 403)
         return "This caller is not allowed to do that.";
@@ -237,7 +237,7 @@ void sb_rpc_send(sb_rpc *rpc, const sb_rpc_request *request) {
 }
 
 void sb_rpc_cancel(sb_rpc *rpc) {
-    sb_client_cancel(rpc->upstream->client, rpc->ticket);
+    sb_ticket_cancel(rpc->ticket);
     withdraw(rpc);
 }
 

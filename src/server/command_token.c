@@ -9,6 +9,7 @@
 #include "sqlbridge/json/write.h"
 
 #include <inttypes.h>
+#include <uv.h>
 
 static bool with_store(bool (*act)(sb_invocation *call, sb_store *store), sb_invocation *call) {
     sb_store *store = sb_store_new(sb_options_data_dir(&call->settings));
@@ -22,15 +23,25 @@ static const char *user_of(sb_settings *settings) {
     return user ? sb_arena_dup(&settings->arena, sb_str_trim(sb_str_from(user))) : NULL;
 }
 
+/* A container's user often has no name. */
+static const char *own_name(sb_arena *arena) {
+    uv_passwd_t account;
+    if (uv_os_get_passwd(&account) != 0)
+        return "operator";
+    const char *name = sb_arena_dup(arena, sb_str_from(account.username));
+    uv_os_free_passwd(&account);
+    return name;
+}
+
 static bool read_access(sb_settings *settings, sb_bearer *access, sb_error *error) {
-    sb_str user = sb_str_from(user_of(settings));
+    const char *named = user_of(settings);
+    sb_str user = sb_str_from(named ? named : own_name(&settings->arena));
     sb_buf printable = {0};
     sb_utf8_printable(&printable, user);
     bool plain = sb_str_eq(user, sb_buf_str(&printable));
     sb_buf_fini(&printable);
     if (user.len == 0 || user.len > SB_BEARER_USER_MAX || !plain)
-        return SB_FAIL(error, SB_ERR_INVALID,
-                       "Say whose token it is with --user NAME: up to %d bytes of printable text.",
+        return SB_FAIL(error, SB_ERR_INVALID, "--user must be 1 to %d bytes of printable text.",
                        SB_BEARER_USER_MAX);
     memcpy(access->user, user.ptr, user.len);
     int64_t days = 0;
@@ -96,7 +107,7 @@ static bool list(sb_invocation *call, sb_store *store) {
     return true;
 }
 
-static bool revoke(sb_invocation *call, sb_store *store) {
+static bool revoke_chosen(sb_invocation *call, sb_store *store) {
     sb_settings *settings = &call->settings;
     sb_bearer_filter filter = {.user = user_of(settings)};
     sb_str which = sb_str_trim(sb_str_from(call->argument));
@@ -122,5 +133,5 @@ bool sb_command_token_list(void *invocation) {
 }
 
 bool sb_command_token_revoke(void *invocation) {
-    return with_store(revoke, invocation);
+    return with_store(revoke_chosen, invocation);
 }

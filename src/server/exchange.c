@@ -7,8 +7,13 @@
 #include "sqlbridge/base/encoding.h"
 #include "sqlbridge/base/utf8.h"
 
+#include <uv.h>
+
 #define DEFAULT_TIMEOUT_MS 120000
 #define MAX_EXECUTION_ID_BYTES 256
+/* Parts run this far ahead of their readers, so that a pause in reading seldom holds a statement.
+ */
+#define MAX_AHEAD_BYTES (96 * SB_MIB)
 
 static bool abandoned(void *visit) {
     return sb_http_abandoned(((sb_visit *)visit)->request);
@@ -24,6 +29,7 @@ void sb_routed_init(sb_routed *routed, sb_buf *reply) {
         .job = {.cancelled = &visit->cancelled, .abandoned = abandoned, .context = visit},
         .status = 200,
         .reply = reply,
+        .takes_parts = routed->takes_parts,
     };
     int64_t most_ms = routed->route->timeout_ms ? routed->route->timeout_ms : DEFAULT_TIMEOUT_MS;
     sb_job_limit(&routed->exchange.job,
@@ -34,6 +40,15 @@ void sb_routed_fini(sb_routed *routed) {
     sb_cancels_leave(routed->visit->server->cancels, routed->cancellable);
     sb_arena_fini(&routed->exchange.arena);
     sb_roster_unref(routed->roster);
+}
+
+void sb_exchange_send_part(sb_exchange *exchange, sb_buf *line) {
+    const sb_http_request *request = sb_exchange_routed(exchange)->visit->request;
+    sb_error ended; /* which the driver will see for itself */
+    while (sb_http_lags(request) && sb_http_backlog(request) >= MAX_AHEAD_BYTES &&
+           sb_job_alive(&exchange->job, &ended))
+        uv_sleep(1);
+    sb_http_send_part(request, line);
 }
 
 const char *sb_exchange_param(sb_exchange *exchange, const char *name) {

@@ -12,6 +12,7 @@ typedef struct {
     sb_str path; /* under /api */
     sb_str query;
     int64_t timeout_ms; /* the caller's own limit, or 0 */
+    bool takes_parts;
     sb_cancellable *cancellable;
 } sb_routed;
 

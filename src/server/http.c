@@ -1,8 +1,11 @@
 /* HTTP on libmicrohttpd, with a thread for each connection. */
 #include "http.h"
 
+#include "parts.h"
+
 #include "sqlbridge/base/clock.h"
 #include "sqlbridge/base/log.h"
+#include "sqlbridge/tools/rest.h"
 
 #include <assert.h>
 #include <microhttpd.h>
@@ -55,6 +58,10 @@ typedef struct sb_http_client {
     bool discarding;
     int64_t looked_ms;
     bool left;
+    sb_http_request request;
+    sb_http_response response;
+    sb_parts *parts; /* if the client takes them; the handler is then on their thread */
+    bool in_parts;
 } client;
 
 struct sb_http {
@@ -80,11 +87,24 @@ bool sb_http_abandoned(const sb_http_request *request) {
         peer->left = poll(&watch, 1, 0) > 0 && (watch.revents & ~POLLIN);
         peer->looked_ms = now;
     }
-    return peer->left || peer->http->abandoning;
+    return peer->left || peer->http->abandoning || (peer->parts && sb_parts_dropped(peer->parts));
 }
 
 size_t sb_http_backlog(const sb_http_request *request) {
     return request->client->http->backlog;
+}
+
+bool sb_http_takes_parts(const sb_http_request *request) {
+    return request->client->parts;
+}
+
+void sb_http_send_part(const sb_http_request *request, sb_buf *part) {
+    request->client->in_parts = true;
+    sb_parts_add(request->client->parts, part);
+}
+
+bool sb_http_lags(const sb_http_request *request) {
+    return sb_parts_unread(request->client->parts) > 0;
 }
 
 void sb_http_add_header(sb_http_response *response, const char *name, const char *format, ...) {
@@ -130,6 +150,9 @@ static void end_request(client *peer) {
     if (peer->state == IDLE)
         return;
     peer->state = IDLE;
+    sb_parts_free(peer->parts);
+    peer->parts = NULL;
+    peer->in_parts = false;
     sb_buf_fini(&peer->body);
     wait_for_client(peer, 0);
     peer->http->backlog -= peer->reply_size;
@@ -181,22 +204,49 @@ static void on_request_done(void *context, struct MHD_Connection *connection, vo
         end_request(*slot);
 }
 
-static enum MHD_Result send_response(client *peer, sb_http_response *response) {
+static enum MHD_Result queue(client *peer, int status, struct MHD_Response *reply) {
+    MHD_add_response_header(reply, "Cache-Control", "no-store");
+    if (peer->http->draining)
+        MHD_add_response_header(reply, "Connection", "close");
+    enum MHD_Result queued = MHD_queue_response(peer->connection, status, reply);
+    MHD_destroy_response(reply);
+    return queued;
+}
+
+static enum MHD_Result send_whole(client *peer) {
+    sb_http_response *response = &peer->response;
     size_t size = peer->reply_size = response->body.len;
     peer->http->backlog += size;
     struct MHD_Response *reply =
         MHD_create_response_from_buffer(size, sb_buf_take(&response->body), MHD_RESPMEM_MUST_FREE);
     if (size)
         MHD_add_response_header(reply, "Content-Type", response->content_type);
-    MHD_add_response_header(reply, "Cache-Control", "no-store");
-    if (peer->http->draining)
-        MHD_add_response_header(reply, "Connection", "close");
     for (size_t i = 0; i < response->header_count; i++)
         MHD_add_response_header(reply, response->headers[i].name, response->headers[i].value);
     wait_for_client(peer, (int64_t)(size / SLOWEST_BYTES_PER_MS));
-    enum MHD_Result queued = MHD_queue_response(peer->connection, response->status, reply);
-    MHD_destroy_response(reply);
-    return queued;
+    return queue(peer, response->status, reply);
+}
+
+static ssize_t read_parts(void *parts, uint64_t position, char *room, size_t size) {
+    (void)position;
+    size_t count = sb_parts_read(parts, room, size);
+    return count ? (ssize_t)count : MHD_CONTENT_READER_END_OF_STREAM;
+}
+
+static enum MHD_Result send_parts(client *peer) {
+    struct MHD_Response *reply = MHD_create_response_from_callback(
+        MHD_SIZE_UNKNOWN, CONNECTION_BYTES, read_parts, peer->parts, NULL);
+    MHD_add_response_header(reply, "Content-Type", SB_PARTS_TYPE);
+    return queue(peer, MHD_HTTP_OK, reply);
+}
+
+static void handle(void *context) {
+    client *peer = context;
+    peer->http->options.handle(peer->http->options.context, &peer->request, &peer->response);
+    if (!peer->in_parts)
+        return;
+    sb_parts_add(peer->parts, &peer->response.body);
+    wait_for_client(peer, (int64_t)(sb_parts_unread(peer->parts) / SLOWEST_BYTES_PER_MS));
 }
 
 static enum MHD_Result respond(client *peer, sb_http_request *request) {
@@ -206,9 +256,16 @@ static enum MHD_Result respond(client *peer, sb_http_request *request) {
     peer->looked_ms = sb_clock_ms();
     request->body_too_large = peer->received > SB_HTTP_MAX_BODY_BYTES;
     request->body = peer->discarding ? SB_STR("") : sb_buf_str(&peer->body);
-    sb_http_response response = {.status = 200, .content_type = "application/json"};
-    peer->http->options.handle(peer->http->options.context, request, &response);
-    return send_response(peer, &response);
+    peer->request = *request;
+    peer->response = (sb_http_response){.status = 200, .content_type = "application/json"};
+    if (!sb_str_is(sb_str_from(sb_http_header(request, "Prefer")), SB_PREFER_PARTS)) {
+        handle(peer);
+        return send_whole(peer);
+    }
+    peer->parts = sb_parts_new(&peer->http->backlog);
+    if (!sb_parts_start(peer->parts, STACK_BYTES, handle, peer))
+        return MHD_NO;
+    return sb_parts_await(peer->parts) ? send_parts(peer) : send_whole(peer);
 }
 
 static enum MHD_Result begin_body(client *peer, sb_http_request *request) {

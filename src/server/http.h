@@ -24,6 +24,14 @@ bool sb_http_abandoned(const sb_http_request *request);
 /* The size of all the replies that other clients have yet to take. */
 size_t sb_http_backlog(const sb_http_request *request);
 
+/* Whether the client takes the reply in parts. */
+bool sb_http_takes_parts(const sb_http_request *request);
+/* If so, sends a part ahead of the response's body, taking over its memory. The response's status
+ * and headers are then not sent. */
+void sb_http_send_part(const sb_http_request *request, sb_buf *part);
+/* Whether the client has yet to take some of those parts. */
+bool sb_http_lags(const sb_http_request *request);
+
 typedef struct {
     int status;               /* 200 unless changed */
     const char *content_type; /* JSON unless changed; not sent without a body */

@@ -231,7 +231,7 @@ static void serve(sb_server *server, const sb_http_request *request, sb_http_res
         return;
     }
     sb_visit visit = {.server = server, .request = request, .route = SB_MCP_ROUTE};
-    sb_routed routed = {.visit = &visit};
+    sb_routed routed = {.visit = &visit, .takes_parts = sb_http_takes_parts(request)};
     bool head = strcmp(request->method, "HEAD") == 0;
     find_route(&routed, head ? "GET" : request->method, target);
     if (sb_str_is(routed.path, SB_MCP_ROUTE)) {

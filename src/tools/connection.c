@@ -39,14 +39,16 @@ bool sb_connection_needs_list(sb_call *call) {
 }
 
 /* With `same_name`, only those that have it. */
-static void list_connections(sb_buf *out, const sb_directory *directory, sb_str same_name) {
+static void list_connections(const sb_call *call, sb_buf *out, sb_str same_name) {
+    const sb_directory *directory = &call->toolbox->directory;
     size_t listed = 0;
     for (size_t i = 0; i < directory->count; i++) {
         const sb_connection *connection = &directory->connections[i];
         if (same_name.len && !sb_str_is_nocase(same_name, connection->name))
             continue;
         if (listed++ == NAMES_SHOWN) {
-            sb_buf_puts(out, ", and more that list_connections gives");
+            sb_buf_printf(out, ", and more that %s gives",
+                          sb_words(call, "list_connections", SB_LIST_COMMAND));
             return;
         }
         sb_buf_printf(out, "%s%.*s", listed > 1 ? ", " : "",
@@ -62,14 +64,14 @@ static void fail_unresolved(sb_call *call, const char *parameter) {
     const sb_connection *any;
     bool several = sb_directory_find(directory, typed, &any) > 1;
     sb_buf names = {0};
-    list_connections(&names, directory, several ? typed : SB_STR(""));
+    list_connections(call, &names, several ? typed : SB_STR(""));
     const char *list = sb_buf_cstr(&names);
     if (directory->count == 0)
         sb_call_fail(call, SB_ERR_NOT_FOUND,
                      "no connection is available to this caller. An operator can add one.");
     else if (typed.len == 0)
         sb_call_fail(call, SB_ERR_INVALID, "%s is required, as there are several connections: %s.",
-                     parameter, list);
+                     sb_words(call, parameter, "--connection"), list);
     else if (several)
         sb_call_fail(call, SB_ERR_INVALID, "several connections are named \"%.*s\". Use an id: %s.",
                      SB_QUOTED(typed), list);

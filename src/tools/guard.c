@@ -55,11 +55,17 @@ static const char *objection(sb_call *call, bool executes) {
         return "Each call stands alone, so a transaction or a session cannot be controlled.";
     if (call->toolbox->policy.allow_writes)
         return NULL;
-    return effect == SB_PLANS_SQL && call->verdict.plain_dml
-               ? "useAnalyze would run it, and this session is read-only. Leave useAnalyze out "
-                 "to only plan it; a person can permit writes with --allow-writes."
-               : "This session is read-only: send one statement that only reads. A person can "
-                 "permit writes with --allow-writes.";
+    if (effect == SB_PLANS_SQL && call->verdict.plain_dml)
+        return sb_words(
+            call,
+            "useAnalyze would run it, and this session is read-only. Leave useAnalyze out "
+            "to only plan it; a person can permit writes with --allow-writes.",
+            "--analyze would run it. Leave that out to only plan it.");
+    return sb_words(call,
+                    "This session is read-only: send one statement that only reads. A person can "
+                    "permit writes with --allow-writes.",
+                    effect == SB_PLANS_SQL ? "Only a read can be run for its plan."
+                                           : SB_WRITE_FLAGS);
 }
 
 static bool check_sql(sb_call *call, sb_str sql, sb_dialect dialect) {
@@ -121,5 +127,5 @@ bool sb_guard_settle(sb_call *call, sb_dialect dialect) {
         return sb_guard_check(call, dialect);
     return refuse(call, dialect,
                   "Engines read this text differently, and the connection's engine is not known. "
-                  "Check the connection with list_connections, or use plainer quoting.");
+                  "Check the connection's name, or use plainer quoting.");
 }

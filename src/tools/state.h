@@ -101,6 +101,14 @@ void sb_answer_parts(sb_call *call, sb_page *page, bool list);
 /* Answers with the JSON in call->structured, which is the text too. */
 void sb_answer_structured(sb_call *call);
 
+/* The words that suit whoever reads the call's error. */
+static inline const char *sb_words(const sb_call *call, const char *for_model,
+                                   const char *for_person) {
+    return call->toolbox->policy.for_person ? for_person : for_model;
+}
+#define SB_WRITE_FLAGS "A write needs --allow-writes and --confirm."
+#define SB_LIST_COMMAND "'sqlbridge connections'"
+
 /* failure.c */
 SB_PRINTF(3, 4) void sb_call_fail(sb_call *call, sb_code code, const char *format, ...);
 #define SB_CALL_FAIL(...) (sb_call_fail(__VA_ARGS__), false)

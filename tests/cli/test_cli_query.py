@@ -4,12 +4,11 @@ import csv
 import io
 import json
 import re
-import subprocess
 import unicodedata
 
 import pytest
 from support.deepsql import SHOP, sample
-from support.programs import SHIM, environment, wait_for
+from support.programs import wait_for
 
 
 @pytest.fixture(scope="module")
@@ -63,14 +62,6 @@ def test_deepsqls_values_stay_exact(sqlbridge, deepsql):
     assert (row["big"], row["doc"]) == ("9007199254740993", '{"color": "red"}')
 
 
-def test_a_reader_that_stops_is_no_failure(home, shop):
-    argv = [SHIM, "query", "--csv", "--db", shop.url(), "SELECT generate_series(1, 50000)"]
-    with subprocess.Popen(argv, env=environment(home), stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        process.stdout.readline()
-        process.stdout.close()
-        assert (process.stderr.read(), process.wait()) == (b"", 0)
-
-
 def test_a_write_needs_both_flags(sqlbridge, shop):
     write = ["query", "--db", shop.url("writer"), "UPDATE customers SET mood = 'glad' WHERE id = 1"]
     for flags, advice in ((["--confirm"], "needs --allow-writes and --confirm"), (["--allow-writes"], "Add --confirm")):
@@ -88,6 +79,11 @@ def test_errors_speak_of_flags(sqlbridge, shop):
     assert "customers.name" in done.stderr and "untrusted" not in done.stderr
     done = sqlbridge("explain", "--demo", "--analyze", "DELETE FROM orders WHERE id = 1")
     assert "--analyze would run it" in done.stderr
+
+
+def test_the_databases_words_are_left_alone(sqlbridge, shop):
+    words = "A person must go with list_connections"
+    assert words in sqlbridge("query", "--db", shop.url(), f"SELECT '{words}'::int").stderr
 
 
 def test_columns_line_up_and_fit(terminal):

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+import os
+import pwd
 import re
 import sqlite3
 from contextlib import closing
@@ -37,6 +39,11 @@ def test_create_prints_only_the_token_and_stores_only_a_digest(shared):
         assert file.stat().st_mode & 0o077 == 0
 
 
+def test_a_token_with_no_user_is_its_makers(shared):
+    me = shared.get("/auth/me", token=shared.command("token", "create").stdout.strip()).ok
+    assert (me["username"], me["role"]) == (pwd.getpwuid(os.geteuid()).pw_name, "DEVELOPER")
+
+
 def test_me_gives_deepsqls_roles(shared):
     assert [shared.get("/auth/me", token=t).ok["role"] for t in (shared.admin, shared.user)] == ["ADMIN", "DEVELOPER"]
 
@@ -44,7 +51,6 @@ def test_me_gives_deepsqls_roles(shared):
 @pytest.mark.parametrize(
     ("args", "named"),
     [
-        ([], "--user"),
         (["--user", " "], "--user"),
         (["--user", "a\nb"], "--user"),
         (["--user", "a" * 129], "--user"),

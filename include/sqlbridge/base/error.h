@@ -16,6 +16,10 @@ typedef enum {
     SB_ERR_CANCELLED,
     SB_ERR_IO, /* our own files */
     SB_ERR_INTERNAL,
+    /* Why a request did not reach the shim's backend, where that is known. */
+    SB_ERR_NO_HOST,
+    SB_ERR_TLS,
+    SB_ERR_TOKEN,
 } sb_code;
 
 typedef struct {

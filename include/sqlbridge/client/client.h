@@ -47,5 +47,10 @@ sb_ticket *sb_client_send(sb_client *client, const sb_request *request, sb_reply
                           void *context);
 /* Carries a call's requests until it has its answer. The caller still owns the call. */
 sb_ticket *sb_client_run(sb_client *client, sb_call *call, sb_call_fn done, void *context);
+/* The same, letting the backend send a long result in parts (SB_PREFER_PARTS). `take` gets each
+ * before `done` runs. It may block, which is not counted as waiting for the backend, and cancel. */
+typedef void (*sb_part_fn)(void *context, sb_str part);
+sb_ticket *sb_client_run_in_parts(sb_client *client, sb_call *call, sb_part_fn take,
+                                  sb_call_fn done, void *context);
 /* Gives up, and asks the backend to stop the statement. */
-void sb_client_cancel(sb_client *client, sb_ticket *ticket);
+void sb_ticket_cancel(sb_ticket *ticket);

@@ -34,7 +34,12 @@ typedef struct {
     sb_arena arena;                  /* freed after the reply */
     int status;                      /* 200 unless the handler changes it */
     sb_buf *reply;                   /* the handler writes JSON here */
+    bool takes_parts;                /* see SB_PREFER_PARTS */
 } sb_exchange;
+
+/* Sends a line ahead of the reply, taking over its memory. While the server holds much for slow
+ * readers, this waits for its own, or for the job's end. */
+void sb_exchange_send_part(sb_exchange *exchange, sb_buf *line);
 
 /* A {name} of the route's path, or else a query parameter, decoded; NULL if there is none. */
 const char *sb_exchange_param(sb_exchange *exchange, const char *name);

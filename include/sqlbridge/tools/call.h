@@ -30,6 +30,7 @@ typedef struct {
     bool allow_writes;  /* includes index changes */
     bool json;          /* --format json */
     bool own_server;    /* the backend is known to be ours, which takes a connection by any name */
+    bool for_person;    /* errors advise of commands and flags, not of tools and arguments */
     size_t max_bytes;   /* of a whole MCP result; 0 for the default */
     int64_t timeout_ms; /* for any request; 0 for each one's default */
 } sb_tool_policy;
@@ -54,6 +55,7 @@ const char *sb_tool_name(const sb_tool *tool);
 
 typedef struct {
     sb_code code;      /* anything but SB_OK is a tool error */
+    int status;        /* of the backend's reply that it reports, or 0 */
     bool bad_argument; /* refused for its arguments, before any request */
     bool filtered;     /* refused by the SQL filter */
     sb_str notice;     /* a text block that goes before `text`, or empty */

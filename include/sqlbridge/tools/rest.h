@@ -9,6 +9,11 @@
 #define SB_OUTCOME_UNKNOWN                                                                         \
     "The outcome is unknown: check whether it took effect before repeating it."
 
+/* A request with `Prefer: parts` lets our server send a long result's rows while it reads them. The
+ * body is then lines of {"columns","rows"}, and the usual reply, with no line end, comes last. */
+#define SB_PREFER_PARTS "parts"
+#define SB_PARTS_TYPE "application/x-ndjson"
+
 typedef enum { SB_GET, SB_POST, SB_PUT, SB_DELETE } sb_method;
 
 static inline const char *sb_method_name(sb_method method) {

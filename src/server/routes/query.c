@@ -139,6 +139,8 @@ static bool answer(sb_exchange *exchange, const query_request *request, sb_error
         .offset = bound(request, OFFSET, 0, MAX_ROWS),
         .limit = bound(request, LIMIT, MAX_ROWS, MAX_ROWS),
         .max_bytes = (size_t)bound(request, MAX_BYTES, DEFAULT_PAGE_BYTES, MAX_PAGE_BYTES),
+        /* A write's rows are not true until it has been committed. */
+        .parts_to = exchange->takes_parts && permit.mode != SB_RUN_WRITE ? exchange : NULL,
     };
     int64_t started_ms = sb_clock_ms();
     bool ok = execute(exchange, request, &permit, &result, error);

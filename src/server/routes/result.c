@@ -3,6 +3,8 @@
 
 #include "sqlbridge/json/write.h"
 
+#define PART_BYTES (64 * SB_KIB)
+
 static void take_columns(sb_row_sink *sink, const sb_result_column *columns, size_t count) {
     sb_buf *out = &((sb_result *)sink)->heading;
     sb_json_open_array(out, "columns");
@@ -35,10 +37,24 @@ static void put_cell(sb_buf *out, sb_value value) {
     sb_json_close_object(out);
 }
 
+static void send_part(sb_result *result) {
+    sb_buf line = {0};
+    sb_buf_reserve(&line, result->heading.len + result->rows.len + sizeof "{,\"rows\":[]}");
+    sb_json_open_object(&line, NULL);
+    sb_buf_add(&line, sb_buf_str(&result->heading));
+    sb_json_open_array(&line, "rows");
+    sb_buf_add(&line, sb_buf_str(&result->rows));
+    sb_buf_puts(&line, "]}\n");
+    sb_exchange_send_part(result->parts_to, &line);
+    sb_buf_truncate(&result->rows, 0);
+}
+
 static bool take_row(sb_row_sink *sink, const sb_value *values, size_t count) {
     sb_result *result = (sb_result *)sink;
     if (result->seen++ < result->offset)
         return true;
+    if (result->parts_to && result->rows.len >= SB_MIN(PART_BYTES, result->max_bytes))
+        send_part(result);
     if (result->row_count == result->limit || result->rows.len >= result->max_bytes) {
         result->limited_by = result->row_count == result->limit ? "limit" : "maxBytes";
         return false;

@@ -2,12 +2,15 @@
 #pragma once
 
 #include "sqlbridge/db/rows.h"
+#include "sqlbridge/server/route.h"
 
 typedef struct {
     sb_row_sink sink;
     int64_t offset;
     int64_t limit;
     size_t max_bytes; /* no row is added once the rows have reached it */
+    /* If set, rows go ahead to it in parts, and so never reach max_bytes. */
+    sb_exchange *parts_to;
     /* Private, and zero at first. */
     int64_t seen;
     int64_t row_count;
@@ -16,7 +19,7 @@ typedef struct {
     sb_buf rows;
 } sb_result;
 
-/* Call after setting the three bounds. */
+/* Call after setting the fields above. */
 sb_row_sink *sb_result_sink(sb_result *result);
 void sb_result_fini(sb_result *result);
 
