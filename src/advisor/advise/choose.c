@@ -14,7 +14,7 @@
 #define MIN_COST_SAVED 15
 #define MIN_SHARE_SAVED 0.15
 /* An index must save this much of the time that is still spent, and of all that was. */
-#define MIN_SHARE_OF_REST 0.01
+#define MIN_SHARE_OF_REST 0.001
 #define MIN_SHARE_OF_ALL 0.0002
 /* Of the time that is left, for each key: the narrower of two equals wins. */
 #define KEY_PENALTY 0.02
