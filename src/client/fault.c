@@ -167,7 +167,12 @@ bool sb_fault_describe(const sb_transport *transport, const sb_transfer *transfe
         return false;
     if (blame_proxy(&transport->endpoint, transfer, error))
         return true;
-    if (transfer->result == CURLE_FILESIZE_EXCEEDED || transfer->body.overflowed) {
+    if (transfer->body.overflowed && transfer->body.limit < SB_REPLY_MAX_BYTES) {
+        sb_error_set(error, SB_ERR_TOO_LARGE,
+                     "the replies that are arriving from %s are together larger than %zu MiB.",
+                     backend, SB_REPLIES_MAX_BYTES / SB_MIB);
+        sb_error_set_hint(error, "Try again when other calls have finished, or ask for less.");
+    } else if (transfer->result == CURLE_FILESIZE_EXCEEDED || transfer->body.overflowed) {
         sb_error_set(error, SB_ERR_TOO_LARGE,
                      "the reply from %s is larger than %zu MiB. Ask for less.", backend,
                      SB_REPLY_MAX_BYTES / SB_MIB);

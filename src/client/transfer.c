@@ -11,6 +11,8 @@
  * buffer. The other spare ones keep only a small one. */
 #define KEEP_LARGE_BYTES (8 * SB_MIB)
 #define KEEP_SMALL_BYTES (16 * SB_KIB)
+/* A reply that is small passes even while others hold all that the replies together may. */
+#define SMALL_REPLY_BYTES SB_MIB
 #define MAX_HEAD_BYTES (256 * SB_KIB)
 #define MAX_LABEL_BYTES 120
 
@@ -27,6 +29,10 @@ static size_t on_header(char *bytes, size_t size, size_t count, void *context) {
 static size_t on_body(char *bytes, size_t size, size_t count, void *context) {
     (void)size;
     sb_transfer *transfer = context;
+    sb_transport *transport = transfer->transport;
+    size_t others = transport->held_bytes - transfer->held_bytes;
+    size_t left = SB_REPLIES_MAX_BYTES - SB_MIN(others, SB_REPLIES_MAX_BYTES - SMALL_REPLY_BYTES);
+    transfer->body.limit = SB_MIN(left, SB_REPLY_MAX_BYTES);
     curl_off_t length;
     /* Growing by steps would hold a large reply twice while it moves. */
     if (!transfer->body.len &&
@@ -34,7 +40,9 @@ static size_t on_body(char *bytes, size_t size, size_t count, void *context) {
         length > 0)
         sb_buf_reserve(&transfer->body, (size_t)length);
     sb_buf_add(&transfer->body, (sb_str){bytes, count});
-    transfer->transport->grew(transfer);
+    transfer->held_bytes = transfer->body.capacity;
+    transport->held_bytes = others + transfer->held_bytes;
+    transport->grew(transfer);
     return transfer->body.overflowed ? 0 : count;
 }
 
@@ -109,7 +117,6 @@ static sb_transfer *new_transfer(sb_transport *transport) {
     CURL *easy = transfer->easy = sb_multi_new_easy(transport->multi);
     transfer->transport = transport;
     transfer->head.limit = MAX_HEAD_BYTES;
-    transfer->body.limit = SB_REPLY_MAX_BYTES;
     curl_easy_setopt(easy, CURLOPT_PRIVATE, transfer);
     curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, transfer->detail);
     curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, on_header);
@@ -206,6 +213,8 @@ void sb_transfer_release(sb_transfer *transfer) {
     sb_transport *transport = transfer->transport;
     if (transfer->running)
         sb_multi_remove(transport->multi, transfer->easy);
+    transport->held_bytes -= transfer->held_bytes;
+    transfer->held_bytes = 0;
     if (transfer->body.capacity > KEEP_LARGE_BYTES)
         sb_buf_fini(&transfer->body);
     if (transport->spare && transport->spare->body.capacity > KEEP_SMALL_BYTES)

@@ -5,6 +5,9 @@
 #include "sqlbridge/client/client.h"
 #include "sqlbridge/client/endpoint.h"
 
+/* For all the replies that are arriving at one time. */
+#define SB_REPLIES_MAX_BYTES (2 * SB_REPLY_MAX_BYTES)
+
 typedef struct sb_transfer sb_transfer;
 
 /* What the transfers to one backend share. The owner sets the fields down to `ended`. */
@@ -18,7 +21,8 @@ typedef struct {
 
     sb_multi *multi; /* made on first use, as that starts the TLS library */
     sb_transfer *spare;
-    sb_buf headers; /* of every request */
+    sb_buf headers;    /* of every request */
+    size_t held_bytes; /* by the bodies of all transfers that are not yet released */
 } sb_transport;
 
 struct sb_transfer {
@@ -36,6 +40,7 @@ struct sb_transfer {
     sb_transport *transport;
     sb_transfer *next_spare;
     bool running;
+    size_t held_bytes;      /* its share of the transport's */
     sb_buf head;            /* of the reply */
     size_t taken, searched; /* of the body: by sb_transfer_next_part, and for its next line end */
     sb_buf text;            /* the request's URL, then its headers */

@@ -1,10 +1,15 @@
 /* Reads libyaml's tree. */
 #include "document.h"
 
+#include "sqlbridge/base/map.h"
 #include "sqlbridge/json/write.h"
 
-/* libyaml's time grows with the square of the nesting. */
+/* libyaml's time grows with the square of the nesting, and with that of the anchors. */
 #define MAX_DEPTH 32
+#define MAX_ANCHORS 1000
+/* What an alias stands for is read, and kept, once for each use. */
+#define MAX_EXPANDED_BYTES (64 * SB_MIB)
+#define NODE_BYTES 16
 /* How far `<<` may lead to a mapping that has its own. */
 #define MAX_MERGE_DEPTH 4
 
@@ -42,27 +47,74 @@ static void open_parser(yaml_parser_t *parser, sb_str text) {
     yaml_parser_set_input_string(parser, (const unsigned char *)text.ptr, text.len);
 }
 
-/* Finds what the loader would be slow on, or would pass over in silence. */
+/* A size is that of the text with every alias written out. */
+typedef struct {
+    size_t start, size;
+} extent;
+
+typedef struct {
+    int depth, roots;
+    size_t size;
+    extent *open[MAX_DEPTH]; /* of each list or mapping that has an anchor */
+    sb_map anchors;          /* their extents */
+    sb_arena arena;
+} outline;
+
+static extent *begin_node(outline *so_far, const yaml_char_t *anchor, size_t size) {
+    so_far->size += size;
+    if (!anchor)
+        return NULL;
+    extent *node = SB_ARENA_NEW(&so_far->arena, extent, 1);
+    *node = (extent){so_far->size - size, size};
+    const char *name = sb_arena_dup(&so_far->arena, sb_str_from((const char *)anchor));
+    sb_map_put(&so_far->anchors, sb_str_from(name), node);
+    return node;
+}
+
+static bool follow(sb_document *document, outline *so_far, const yaml_event_t *event) {
+    sb_field where = {.line = event->start_mark.line + 1};
+    bool mapping = event->type == YAML_MAPPING_START_EVENT;
+    if (mapping || event->type == YAML_SEQUENCE_START_EVENT) {
+        if (so_far->depth == MAX_DEPTH)
+            return sb_field_fail(document, where, "this is nested more than %d deep.", MAX_DEPTH);
+        if (so_far->depth == 0 && so_far->roots++)
+            return sb_field_fail(document, where, "a second document begins. Remove the `---`.");
+        so_far->open[so_far->depth++] = begin_node(
+            so_far, mapping ? event->data.mapping_start.anchor : event->data.sequence_start.anchor,
+            NODE_BYTES);
+    } else if (event->type == YAML_MAPPING_END_EVENT || event->type == YAML_SEQUENCE_END_EVENT) {
+        extent *node = so_far->open[--so_far->depth];
+        if (node)
+            node->size = so_far->size - node->start;
+    } else if (event->type == YAML_SCALAR_EVENT) {
+        begin_node(so_far, event->data.scalar.anchor, NODE_BYTES + event->data.scalar.length);
+    } else if (event->type == YAML_ALIAS_EVENT) {
+        const extent *node =
+            sb_map_get(&so_far->anchors, sb_str_from((const char *)event->data.alias.anchor));
+        so_far->size += node ? node->size : 0;
+    }
+    if (so_far->anchors.count > MAX_ANCHORS)
+        return sb_field_fail(document, where, "there are more than %d anchors.", MAX_ANCHORS);
+    return so_far->size <= MAX_EXPANDED_BYTES ||
+           sb_field_fail(document, where, "with its aliases written out, the file passes %zu MiB.",
+                         MAX_EXPANDED_BYTES / SB_MIB);
+}
+
+/* Finds what would be slow to load or read, or would be passed over in silence. */
 static bool check_outline(sb_document *document, sb_str text) {
     yaml_parser_t parser;
     open_parser(&parser, text);
+    outline so_far = {0};
     bool ok = true;
-    int depth = 0;
-    int roots = 0;
     for (yaml_event_type_t type = YAML_NO_EVENT; ok && type != YAML_STREAM_END_EVENT;) {
         yaml_event_t event;
-        ok = yaml_parser_parse(&parser, &event) || fail_syntax(document, &parser, text);
+        ok = (yaml_parser_parse(&parser, &event) || fail_syntax(document, &parser, text)) &&
+             follow(document, &so_far, &event);
         type = event.type;
-        sb_field where = {.line = event.start_mark.line + 1};
         yaml_event_delete(&event);
-        if (type == YAML_MAPPING_START_EVENT || type == YAML_SEQUENCE_START_EVENT)
-            roots += depth++ == 0;
-        depth -= type == YAML_MAPPING_END_EVENT || type == YAML_SEQUENCE_END_EVENT;
-        if (depth > MAX_DEPTH)
-            ok = sb_field_fail(document, where, "this is nested more than %d deep.", MAX_DEPTH);
-        if (roots > 1)
-            ok = sb_field_fail(document, where, "a second document begins. Remove the `---`.");
     }
+    sb_map_fini(&so_far.anchors);
+    sb_arena_fini(&so_far.arena);
     yaml_parser_delete(&parser);
     return ok;
 }

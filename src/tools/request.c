@@ -10,6 +10,7 @@ enum {
     /* A reply this many times an answer's size fills one, which shortens cells and drops keys. */
     ROWS_REPLY_FACTOR = 8,
     TABLES_REPLY_FACTOR = 10,
+    TARGET_MAX_BYTES = 24 * SB_KIB, /* with the headers, within our server's 32 KiB */
     EXPORT_MAX_BYTES = SB_REPLY_MAX_BYTES / 4 * 3,
     EXPORT_CELL_MAX_BYTES = 16 * SB_MIB,
 };
@@ -164,4 +165,9 @@ void sb_request_build(sb_call *call) {
         sb_json_close_object(&call->body);
     call->request.target = sb_buf_str(&call->target);
     call->request.body = sb_buf_str(&call->body);
+    if (call->target.len > TARGET_MAX_BYTES)
+        sb_call_fail(call, SB_ERR_TOO_LARGE,
+                     "the arguments are too long: they make a URL of %zu bytes, and the "
+                     "limit is %d. Shorten them.",
+                     call->target.len, TARGET_MAX_BYTES);
 }

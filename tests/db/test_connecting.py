@@ -26,7 +26,8 @@ def login(id, cluster, user="reader", **more):
 
 
 def drop_connections(cluster, user):
-    cluster.sql(f"SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE usename = '{user}'")
+    ending = f"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = '{user}'"
+    wait_for(lambda: not cluster.sql(ending), "the connections to end")
 
 
 @pytest.fixture(scope="module")

@@ -271,8 +271,8 @@ def test_statements_as_pg_stat_statements_keeps_them(shop):
         "SELECT 1 FROM orders WHERE 5 IS NULL OR id = ANY (ARRAY[1, 2])",
         "UPDATE orders SET total = total + 1 WHERE customer_id = -1",
     ]
-    shop.database.sql("CREATE EXTENSION pg_stat_statements;" + "".join(f"/* kept */ {sql};" for sql in statements))
-    kept = shop.database.sql("""SELECT query FROM pg_stat_statements WHERE query ~ '^/. kept'
+    shop.database.sql("CREATE EXTENSION pg_stat_statements;" + "".join(f"{sql} /* kept */;" for sql in statements))
+    kept = shop.database.sql("""SELECT query FROM pg_stat_statements WHERE query ~ 'kept ./$'
                                 AND dbid = (SELECT oid FROM pg_database WHERE datname = current_database())""")
     assert len(kept.splitlines()) == len(statements)
     for sql in kept.splitlines():

@@ -18,6 +18,8 @@ from support.deps import CONDA, missing
 from support.postgres import PASSWORD
 from support.programs import free_port, wait_for
 
+MYSQLD = os.environ.get("SQLBRIDGE_MYSQLD", CONDA / "bin" / "mysqld")
+
 
 def mariadb_program(name: str) -> str:
     """Debian keeps the server off an ordinary user's PATH."""
@@ -29,7 +31,7 @@ class MySql:
 
     def __init__(self, flavour: str = "mariadb", *settings: str) -> None:
         self.flavour = flavour
-        self.program = mariadb_program("mariadbd") if flavour == "mariadb" else CONDA / "bin" / "mysqld"
+        self.program = mariadb_program("mariadbd") if flavour == "mariadb" else MYSQLD
         if not Path(self.program).exists():
             missing("MySQL")
         self.folder = Path(tempfile.mkdtemp(prefix="sqlbridge-my-"))

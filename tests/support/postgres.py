@@ -32,7 +32,9 @@ OF_PLAIN_LOGINS = "FROM pg_stat_activity WHERE datname = current_database() AND 
 
 
 def postgres_program(name: str) -> Path:
-    """Debian keeps the server's programs off the PATH."""
+    """Debian keeps the server's programs off the PATH. SQLBRIDGE_POSTGRES_BIN names the folder of another version."""
+    if folder := os.environ.get("SQLBRIDGE_POSTGRES_BIN"):
+        return Path(folder) / name
     found = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"), key=lambda path: int(path.parts[-3]))
     return found[-1] if found else Path(shutil.which(name) or name)
 

@@ -5,8 +5,7 @@
 #define PRELOAD                                                                                    \
     "Add pg_stat_statements to shared_preload_libraries in postgresql.conf and restart PostgreSQL"
 
-/* One statement has an entry for each login that ran it. Ours are told by their mark; the
- * database drops a leading comment from PostgreSQL 18 on, so also by what they read. */
+/* One statement has an entry for each login that ran it. Ours are told by their mark. */
 #define STATEMENTS_SQL                                                                             \
     "SELECT to_hex(queryid), min(query), false, sum(calls), sum(total_exec_time),"                 \
     " min(min_exec_time), max(max_exec_time),"                                                     \
@@ -14,10 +13,7 @@
     "  - (sum(total_exec_time) / sum(calls)) ^ 2, 0)),"                                            \
     " sum(rows), NULL, sum(shared_blks_hit), sum(shared_blks_read), NULL, NULL"                    \
     " FROM %s.pg_stat_statements WHERE " THIS_DATABASE " AND queryid IS NOT NULL AND calls > 0"    \
-    " AND strpos(query, $1) = 0 AND NOT (userid = quote_ident(current_user)::regrole AND query ~ " \
-    "$2)"                                                                                          \
-    " GROUP BY queryid ORDER BY 5 DESC, 1"
-#define OWN_READS "pg_(class|stat|index|attribute|namespace|roles)|hypopg|sqlbridge_(plan|advisor)"
+    " AND strpos(query, rtrim($1)) = 0 GROUP BY queryid ORDER BY 5 DESC, 1"
 
 #define STATE_SQL                                                                                  \
     "SELECT current_database(), quote_ident(current_user),"                                        \
@@ -84,7 +80,7 @@ bool sb_pg_read_workload(sb_tuning *tuning, sb_rows *rows) {
     if (!sb_tuning_fetch(tuning, sb_arena_format(arena, STATE_SQL, schema), SB_PARAMS(schema),
                          &state) ||
         !sb_tuning_fetch(tuning, sb_arena_format(arena, STATEMENTS_SQL, schema),
-                         SB_PARAMS(SB_OWN_SQL, OWN_READS), rows))
+                         SB_PARAMS(SB_OWN_SQL), rows))
         return explain_refusal(tuning);
 
     workload->database = sb_rows_text(&state, 0, DATABASE);

@@ -164,17 +164,35 @@ static bool take(exchange *x, PGresult *result) {
     }
 }
 
+/* From version 18 on, pg_stat_statements drops a comment that comes before a statement, so our mark
+ * changes places with the first word. What follows keeps its position. */
+static const char *with_mark_inside(const char *sql, sb_buf *room) {
+    if (!sb_str_starts(sb_str_from(sql), SB_OWN_SQL))
+        return sql;
+    const char *word = sql + strlen(SB_OWN_SQL);
+    const char *end = word + strspn(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+    if (*end && *end != ' ')
+        return sql;
+    sb_buf_truncate(room, 0);
+    sb_buf_add(room, (sb_str){word, (size_t)(end - word)});
+    sb_buf_puts(room, " " SB_OWN_SQL);
+    sb_buf_puts(room, *end ? end + 1 : end);
+    return sb_buf_cstr(room);
+}
+
 static bool send_steps(exchange *x) {
     PGconn *conn = x->link->conn;
     const sb_pg_pipeline *pipeline = x->pipeline;
+    sb_buf room = {0};
     bool sent = true;
     for (size_t i = 0; sent && i < pipeline->step_count; i++) {
         int count = i == pipeline->subject ? (int)pipeline->param_count : 0;
-        sent = PQsendQueryParams(conn, pipeline->steps[i], count, NULL, pipeline->params, NULL,
-                                 NULL, 0);
+        sent = PQsendQueryParams(conn, with_mark_inside(pipeline->steps[i], &room), count, NULL,
+                                 pipeline->params, NULL, NULL, 0);
         if (pipeline->separate && i + 1 < pipeline->step_count)
             sent = sent && PQpipelineSync(conn);
     }
+    sb_buf_fini(&room);
     return (sent && PQpipelineSync(conn)) || lose_link(x, PQerrorMessage(conn));
 }
 

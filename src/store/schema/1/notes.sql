@@ -10,3 +10,4 @@ CREATE TABLE notes (
     created_at INTEGER NOT NULL
 );
 CREATE INDEX notes_by_source ON notes (source_key);
+CREATE INDEX notes_by_table ON notes (source_key, table_name, column_name);

@@ -1,0 +1,30 @@
+"""The shim's limits, where a faulty backend is needed to reach them."""
+
+import json
+import threading
+
+from support.faults import QUICK, ROWS, http
+from support.memory import MIB
+from support.shim import text_of
+
+
+def test_replies_that_arrive_together_share_one_limit(shim, wire):
+    finish = threading.Event()
+    body = ROWS.partition(b"\r\n\r\n")[2].ljust(100 * MIB)
+
+    def slowly(connection):
+        connection.sendall(http(200, body[:1000], length=len(body)))
+        finish.wait(60)
+        connection.sendall(memoryview(body)[1000:])
+
+    wire.script = [slowly] * 8
+    client = shim("--url", wire.url)
+    for _ in range(8):
+        client.start_call("execute_sql", **QUICK)
+    refused = [text_of(json.loads(client.read_line())["result"]) for _ in range(6)]
+    assert all("together larger than 256 MiB. Try again" in text for text in refused), refused
+    assert client.text("execute_sql", **QUICK)
+    finish.set()
+    assert [json.loads(client.read_line())["result"].get("isError") for _ in range(2)] == [None] * 2
+    wire.script = [slowly]
+    assert client.text("execute_sql", **QUICK)
