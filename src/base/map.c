@@ -18,15 +18,16 @@ void sb_map_fini(sb_map *map) {
     *map = (sb_map){0};
 }
 
-static size_t home_of(const sb_map *map, sb_str key) {
+static size_t hash_of(sb_str key) {
     uint64_t hash = sb_hash(key);
-    return (size_t)(hash ^ (hash >> 32)) & (map->capacity - 1);
+    return (size_t)(hash ^ (hash >> 32));
 }
 
 /* The key's slot, or the unused one where it would go. */
-static sb_map_slot *probe(const sb_map *map, sb_str key) {
-    size_t at = home_of(map, key);
-    while (map->slots[at].value && !sb_str_eq(map->slots[at].key, key))
+static sb_map_slot *probe(const sb_map *map, sb_str key, size_t hash) {
+    size_t at = hash & (map->capacity - 1);
+    while (map->slots[at].value &&
+           (map->slots[at].hash != hash || !sb_str_eq(map->slots[at].key, key)))
         at = (at + 1) & (map->capacity - 1);
     return &map->slots[at];
 }
@@ -37,25 +38,26 @@ static void grow(sb_map *map) {
     map->slots = sb_alloc(map->capacity, sizeof *map->slots);
     for (size_t i = 0; i < old.capacity; i++)
         if (old.slots[i].value)
-            *probe(map, old.slots[i].key) = old.slots[i];
+            *probe(map, old.slots[i].key, old.slots[i].hash) = old.slots[i];
     free(old.slots);
 }
 
 void *sb_map_get(const sb_map *map, sb_str key) {
-    return map->count ? probe(map, key)->value : NULL;
+    return map->count ? probe(map, key, hash_of(key))->value : NULL;
 }
 
 void sb_map_put(sb_map *map, sb_str key, void *value) {
     assert(value);
     if (map->count * 2 >= map->capacity)
         grow(map);
-    sb_map_slot *slot = probe(map, key);
+    size_t hash = hash_of(key);
+    sb_map_slot *slot = probe(map, key, hash);
     map->count += !slot->value;
-    *slot = (sb_map_slot){key, value};
+    *slot = (sb_map_slot){key, value, hash};
 }
 
 void *sb_map_remove(sb_map *map, sb_str key) {
-    sb_map_slot *slot = map->count ? probe(map, key) : NULL;
+    sb_map_slot *slot = map->count ? probe(map, key, hash_of(key)) : NULL;
     if (!slot || !slot->value)
         return NULL;
     void *value = slot->value;
@@ -63,7 +65,7 @@ void *sb_map_remove(sb_map *map, sb_str key) {
     size_t hole = (size_t)(slot - map->slots);
     /* Entries that probed past the hole move back into it, so no tombstone is needed. */
     for (size_t at = (hole + 1) & mask; map->slots[at].value; at = (at + 1) & mask) {
-        if (((at - home_of(map, map->slots[at].key)) & mask) >= ((at - hole) & mask)) {
+        if (((at - map->slots[at].hash) & mask) >= ((at - hole) & mask)) {
             map->slots[hole] = map->slots[at];
             hole = at;
         }

@@ -7,6 +7,7 @@
 typedef struct {
     sb_str key;
     void *value; /* NULL in an unused slot */
+    size_t hash; /* so that probing and growing need not read keys, which lie all over memory */
 } sb_map_slot;
 
 typedef struct {
