@@ -1,6 +1,9 @@
 /* What the brain knows of English, and of how people shorten it in names. */
 #include "english.h"
 
+/* No listed word is longer. */
+#define MAX_LISTED_BYTES 24
+
 static const char fillers[] =
     " a about above across after again against all along also am among an and another any anyone "
     "anything are as at be been before being below between both but by can could d did didn do "
@@ -13,11 +16,13 @@ static const char fillers[] =
     "will with within without would yet you your ";
 
 static const char operations[] =
-    " alphabetical alphabetically ascending average avg biggest combined common compute count "
-    "decreasing descending different display distinct fewer fewest find greater greatest higher "
-    "highest increasing information larger largest least less list listed lower lowest max "
-    "maximum mean min minimum most number ordered smaller smallest sort sorted sum table tables "
-    "top total unique used uses ";
+    " alphabetical alphabetically ascending average avg biggest bottom calculate combined common "
+    "compare compared compute contain containing contains count decreasing descending difference "
+    "different display distinct equal exactly exceed exceeding exceeds excluding fewer fewest find "
+    "frequent frequently greater greatest higher highest identify include including increasing "
+    "indicate info information larger largest least less list listed lower lowest max maximum "
+    "mean median min minimum most number ordered overall percent percentage proportion provide "
+    "ratio smaller smallest sort sorted sum table tables times top total unique used uses ";
 
 /* What stemming does not find, and the abbreviations that are too usual to be doubted. */
 static const char *const forms[] = {
@@ -30,13 +35,13 @@ static const char *const forms[] = {
     " pay paid pays payment payments pmt pymt ",
     " spend spent spending ",
     " send sent ",
-    " speak spoken spoke ",
+    " speak spoke spoken ",
     " teach taught ",
     " write wrote written ",
     " win won wins winner winners ",
     " lose lost loser ",
     " birth born dob birthday birthdate ",
-    " death died dead ",
+    " die died death dead ",
     " number no num nbr nr ",
     " transaction transactions txn trx tx ",
     " account accounts acct acc ",
@@ -58,7 +63,7 @@ static const char *const forms[] = {
     " year years yr ",
     " date dates dt ",
     " code codes cd ",
-    " name names nm named fname lname ",
+    " name names nm ",
     " percent percentage pct ",
     " history hist hx ",
     " transfer transfers xfer ",
@@ -73,28 +78,42 @@ static const char *const synonyms[] = {
     " salary wage ",
     " invoice bill ",
     " shipment delivery ",
-    " company firm ",
+    " company companies firm corporation enterprise ",
     " maker manufacturer ",
+    " department division ",
+    " manager supervisor boss ",
+    " job occupation profession ",
     " country countries nation ",
     " city cities town ",
+    " state province ",
+    " region area district ",
+    " location place ",
     " film movie ",
-    " song track ",
     " car automobile vehicle ",
     " doctor physician ",
-    " teacher instructor professor ",
+    " teacher instructor professor lecturer ",
     " student pupil ",
+    " university universities college ",
+    " course class classes ",
+    " exam test examination ",
     " lawyer attorney ",
     " plane airplane aircraft ",
     " ship vessel boat ",
     " photo picture image ",
     " writer author ",
+    " paper article publication ",
+    " player athlete ",
+    " game match matches ",
+    " team club ",
     " booking reservation ",
-    " apartment flat ",
     " medicine medication drug ",
     " coupon voucher ",
     " gender sex ",
     " phone telephone ",
     " zip postcode postal ",
+    " start begin ",
+    " end finish ",
+    " comment remark ",
 };
 
 /* Words that call each other to mind. */
@@ -112,17 +131,15 @@ static const char *const associations[] = {
     " review rating feedback ",
     " discount coupon promotion ",
     " category type kind ",
-    " gender sex male female men women ",
     " age old older oldest young younger youngest ",
     " height tall taller tallest ",
     " weight heavy heavier heaviest weigh ",
     " speed fast faster fastest slow slower slowest ",
     " duration length long longer longest shorter shortest ",
-    " size area big large small ",
-    " population people inhabitant resident populous ",
     " address live lives living located location ",
-    " language speak spoken speaking ",
     " country nationality citizenship ",
+    " language speak spoken ",
+    " date year month day recent recently latest earliest newest ",
     " phone mobile cell ",
 };
 
@@ -141,17 +158,19 @@ static const struct {
     {" language nationality country ",
      " arabic chinese dutch english french german hindi italian japanese korean portuguese "
      "russian spanish "},
+    {" gender sex ", " male males female females men women "},
+    {" date month ",
+     " january february march april june july august september october november december "},
     {" currency ", " usd eur gbp jpy dollar dollars euro euros yen "},
 };
 
 bool sb_word_in(sb_str word, const char *list) {
-    sb_str rest = sb_str_from(list);
-    for (const char *at; word.len && (at = sb_str_find(rest, word));) {
-        if (at[-1] == ' ' && at[word.len] == ' ')
-            return true;
-        rest = sb_str_skip(rest, (size_t)(at - rest.ptr) + 1);
-    }
-    return false;
+    char spaced[MAX_LISTED_BYTES + sizeof "  "] = " ";
+    if (!word.len || word.len > MAX_LISTED_BYTES)
+        return false;
+    memcpy(spaced + 1, word.ptr, word.len);
+    spaced[word.len + 1] = ' ';
+    return strstr(list, spaced);
 }
 
 bool sb_word_is_filler(sb_str word) {

@@ -5,12 +5,17 @@
 #include <math.h>
 
 #define LIKE_DERIVED 0.7F
+/* Even the commonest word is worth having, and a rare one is often in a question by chance. */
+#define RARITY_FLOOR 0.9F
+#define RARITY_SLOPE 0.8F
+/* For a table's name, how much rarity among such names counts against rarity anywhere. */
+#define NAME_RARITY_SHARE 0.2F
 
 static const struct {
     float alone; /* when the question has no other word of the field */
     float whole; /* when it has them all */
 } strengths[] = {
-    [SB_FIELD_NAME] = {0.6F, 1.15F},        [SB_FIELD_COLUMN] = {0.3F, 0.8F},
+    [SB_FIELD_NAME] = {0.8F, 1.15F},        [SB_FIELD_COLUMN] = {0.4F, 0.8F},
     [SB_FIELD_ENUM] = {0.3F, 0.65F},        [SB_FIELD_TABLE_PROSE] = {0.6F, 1.0F},
     [SB_FIELD_COLUMN_PROSE] = {0.4F, 0.7F}, [SB_FIELD_RULE] = {0.35F, 0.6F},
 };
@@ -32,7 +37,7 @@ static float *measure_coverage(const sb_brain_index *index, const sb_question *q
 
 static float rarity(const sb_brain_index *index, float tables) {
     /* In a small schema no word would look rare. */
-    return logf(1 + ((float)index->node_count + 100) / (tables + 1));
+    return RARITY_FLOOR + RARITY_SLOPE * logf(1 + ((float)index->node_count + 100) / (tables + 1));
 }
 
 /* A word that hundreds of columns hold, as they do `customer`, may still be rare in tables' names,
@@ -57,7 +62,6 @@ static float likeness_at(const sb_question_word *word, sb_sense sense, sb_postin
     sb_word asked = word->word;
     bool derived =
         sb_str_eq(sense.term->word.stem, asked.stem) &&
-
         SB_MAX(posting.length, asked.spelling.len) - SB_MIN(posting.length, asked.spelling.len) > 3;
     return sense.likeness * (derived ? LIKE_DERIVED : 1);
 }
@@ -66,7 +70,8 @@ static void weigh_word(const sb_brain_index *index, const sb_question_word *word
                        const float *coverage, sb_evidence *evidence) {
     float named = 0, all = 0;
     count_tables(index, word, &named, &all);
-    float elsewhere = rarity(index, all), in_names = (elsewhere + rarity(index, named)) / 2;
+    float elsewhere = rarity(index, all);
+    float in_names = elsewhere + NAME_RARITY_SHARE * (rarity(index, named) - elsewhere);
     for (size_t s = 0; s < word->sense_count; s++) {
         sb_sense sense = word->senses[s];
         for (size_t p = 0; p < sense.term->posting_count; p++) {
@@ -90,7 +95,7 @@ static void weigh_word(const sb_brain_index *index, const sb_question_word *word
 
 sb_evidence sb_evidence_weigh(const sb_brain_index *index, const sb_question *question,
                               sb_arena *arena) {
-    sb_evidence evidence = {question->count,
+    sb_evidence evidence = {question,
                             SB_ARENA_NEW(arena, float, index->node_count * question->count),
                             SB_ARENA_NEW(arena, float, index->node_count)};
     const float *coverage = measure_coverage(index, question, arena);

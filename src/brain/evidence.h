@@ -4,7 +4,7 @@
 #include "question.h"
 
 typedef struct {
-    size_t word_count;
+    const sb_question *question;
     float *values; /* table by table */
     float *totals; /* for each table */
 } sb_evidence;
@@ -13,5 +13,5 @@ sb_evidence sb_evidence_weigh(const sb_brain_index *index, const sb_question *qu
                               sb_arena *arena);
 
 static inline float *sb_evidence_for(const sb_evidence *evidence, size_t table) {
-    return evidence->values + table * evidence->word_count;
+    return evidence->values + table * evidence->question->count;
 }

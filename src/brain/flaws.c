@@ -43,12 +43,15 @@ static sb_severity by_size(const sb_table *table, sb_severity small) {
     return small + (table->row_estimate >= LARGE_ROWS) + (table->row_estimate >= HUGE_ROWS);
 }
 
+/* Column grants hide indexes as well as columns, and what is hidden is not missing. */
+static bool can_miss_index(const review *job) {
+    return job->subject->seeks && !job->table->restricted;
+}
+
 static void check_primary_key(review *job) {
-    for (size_t c = 0; c < job->table->column_count; c++)
-        if (job->table->columns[c].primary_key)
-            return;
-    sb_flaw flaw = {"MISSING_PRIMARY_KEY", SB_SEVERITY_HIGH,
-                    "The table has no primary key among the columns that the login may read.",
+    if (job->table->restricted || sb_primary_key_size(job->table))
+        return;
+    sb_flaw flaw = {"MISSING_PRIMARY_KEY", SB_SEVERITY_HIGH, "The table has no primary key.",
                     "Duplicate rows can creep in, and replication and many tools cannot tell "
                     "rows apart.",
                     "Make a primary key of the columns that identify a row, or add an id."};
@@ -80,7 +83,7 @@ static bool is_indexed(const sb_table *table, const sb_table_link *link) {
 
 static void check_foreign_keys(review *job) {
     const sb_table *table = job->table;
-    for (size_t e = 0; e < job->node->edge_count && job->subject->seeks; e++) {
+    for (size_t e = 0; e < job->node->edge_count && can_miss_index(job); e++) {
         const sb_table_link *link = job->node->edges[e].link;
         if (link->source != table || !link->declared || is_indexed(table, link))
             continue;
@@ -149,7 +152,7 @@ static void check_index_count(review *job) {
                                               table->index_count, table->column_count),
                               "Each insert and delete changes every one of them.",
                               "Drop those that are unused or that begin another."});
-    if (!secondary && job->subject->seeks && table->row_estimate >= LARGE_ROWS &&
+    if (!secondary && can_miss_index(job) && table->row_estimate >= LARGE_ROWS &&
         table->column_count > 2)
         report(job, (sb_flaw){"UNDER_INDEXED", by_size(table, SB_SEVERITY_INFO),
                               sb_arena_format(job->arena, "It has about %lld rows and no index%s.",
@@ -285,7 +288,7 @@ static bool tells_time(const sb_column *column, sb_words name) {
 /* Small tables are lists of codes, and narrow ones link others. */
 static void check_timestamps(review *job) {
     const sb_table *table = job->table;
-    if (table->row_estimate < LARGE_ROWS / 10 || table->column_count < 3)
+    if (table->restricted || table->row_estimate < LARGE_ROWS / 10 || table->column_count < 3)
         return;
     for (size_t c = 0; c < table->column_count; c++)
         if (tells_time(&table->columns[c], job->node->columns[c]))

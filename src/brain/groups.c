@@ -15,7 +15,7 @@
 #define JOIN_COST 0.75F
 #define BRIDGE_COST 0.3F /* for the second half of a many-to-many join */
 #define DOUBT_COST 1.0F
-#define CROWD_COST 0.2F
+#define CROWD_COST 0.28F
 #define KIN_COST 1.3F
 
 struct sb_grower {
@@ -97,7 +97,7 @@ static void explore(sb_grower *grower, const sb_group *group) {
 static float gain_of(const sb_grower *grower, const sb_group *group, size_t table) {
     const float *values = sb_evidence_for(grower->evidence, table);
     float gain = 0;
-    for (size_t w = 0; w < grower->evidence->word_count; w++)
+    for (size_t w = 0; w < grower->evidence->question->count; w++)
         gain += SB_MAX(values[w] - group->covered[w], 0);
     return gain;
 }
@@ -105,7 +105,7 @@ static float gain_of(const sb_grower *grower, const sb_group *group, size_t tabl
 static void add_member(const sb_grower *grower, sb_group *group, size_t table) {
     const float *values = sb_evidence_for(grower->evidence, table);
     group->score += gain_of(grower, group, table);
-    for (size_t w = 0; w < grower->evidence->word_count; w++)
+    for (size_t w = 0; w < grower->evidence->question->count; w++)
         group->covered[w] = SB_MAX(group->covered[w], values[w]);
     group->tables[group->count++] = table;
 }

@@ -30,8 +30,9 @@ typedef struct {
 } sb_posting;
 
 typedef struct {
-    sb_word word;  /* as it was first met */
-    bool in_names; /* of tables or columns */
+    sb_word word;     /* as it was first met */
+    uint32_t letters; /* see sb_word_letters */
+    bool in_names;    /* of tables or columns */
     bool names_table;
     sb_posting *postings;
     size_t posting_count;

@@ -22,6 +22,7 @@ static const struct {
     [SB_BY_NAME_END] = {90, "named after the table"},
     [SB_BY_KEY] = {85, "named like the table's key"},
     [SB_BY_SHORT_NAME] = {76, "named after a short form of the table"},
+    [SB_BY_KEY_END] = {75, "named like all the columns of the table's key"},
 };
 
 typedef enum {
@@ -213,7 +214,7 @@ static void consider_entry(search *job, sb_calling calling, sb_target_entry entr
 }
 
 static void consider_called(search *job, sb_str key, unsigned known) {
-    for (sb_calling calling = 0; calling < SB_CALLING_COUNT; calling++) {
+    for (sb_calling calling = 0; calling < SB_BY_KEY_END; calling++) {
         sb_target_entries entries = sb_targets_find(job->targets, calling, key, job->source);
         for (size_t i = 0; i < entries.count; i++)
             consider_entry(job, calling, entries.items[i], known);
@@ -246,6 +247,38 @@ static void consider_customs(search *job) {
     job->best.doubts &= ~DOUBT(OTHER_MARKER);
 }
 
+static sb_table_link link_of(const sb_brain_index *index, const guess *chosen) {
+    const sb_table *tables = index->brain.schema->tables;
+    return (sb_table_link){.source = &tables[chosen->source],
+                           .target = &tables[chosen->target],
+                           .columns = &chosen->column->name,
+                           .target_columns = &chosen->key->name,
+                           .column_count = 1,
+                           .confidence = confidence_of(chosen)};
+}
+
+/* A column that refers to nothing by itself may do so with others. Between two tables that have the
+ * same key, nothing says which refers to which. */
+static void consider_composite_keys(search *job) {
+    const sb_brain_index *index = job->targets->index;
+    sb_target_entries entries =
+        sb_targets_find(job->targets, SB_BY_KEY_END, sb_str_from(job->column->name), job->source);
+    for (size_t i = 0; i < entries.count; i++) {
+        size_t target = entries.items[i].table;
+        guess candidate = {job->source,
+                           target,
+                           job->column,
+                           sb_table_column(&index->brain.schema->tables[target], job->column->name),
+                           callings[SB_BY_KEY_END].reason,
+                           callings[SB_BY_KEY_END].confidence,
+                           .family = sb_common_family(index, job->source, target)};
+        candidate.doubts = doubt_place(index, &candidate, 0);
+        sb_table_link link = link_of(index, &candidate);
+        if (sb_link_complete(&link, &job->targets->arena) && !sb_link_is_one_to_one(&link))
+            consider(job, candidate);
+    }
+}
+
 static guess guess_column(sb_targets *targets, size_t source, size_t column) {
     const sb_table *table = &targets->index->brain.schema->tables[source];
     search job = {
@@ -258,6 +291,8 @@ static guess guess_column(sb_targets *targets, size_t source, size_t column) {
         consider_called(&job, sb_name_key(subject, from, subject.count, &targets->arena),
                         from ? DOUBT(ROLE) : 0);
     consider_customs(&job);
+    if (confidence_of(&job.best) < SB_LINK_TRUSTED)
+        consider_composite_keys(&job);
     if (job.rival.key && merit_of(&job.rival) + RIVAL_MARGIN >= merit_of(&job.best))
         job.best.doubts |= DOUBT(RIVAL);
     job.best.unrivalled =
@@ -291,9 +326,7 @@ static bool is_modular(const sb_brain_index *index, const sb_links *declared, co
 }
 
 static bool has_key(const sb_table *table) {
-    bool has = false;
-    for (size_t c = 0; c < table->column_count; c++)
-        has |= table->columns[c].primary_key;
+    bool has = sb_primary_key_size(table) > 0;
     for (size_t i = 0; i < table->index_count; i++)
         has |= table->indexes[i].unique;
     return has;
@@ -342,16 +375,12 @@ void sb_links_infer(sb_brain_index *index, sb_links *links) {
             found->doubts |= DOUBT(KEYLESS);
         if (!modular && sb_shared_prefix(index, found->source, found->target) >= 0)
             found->doubts &= ~DOUBT(DISTANT);
-        if (confidence_of(found) >= MIN_CONFIDENCE)
-            *SB_ARENA_PUSH(&index->arena, links->items, links->count) =
-                (sb_table_link){&tables[found->source],
-                                &tables[found->target],
-                                &found->column->name,
-                                &found->key->name,
-                                1,
-                                confidence_of(found),
-                                false,
-                                reason_for(found, &index->arena)};
+        sb_table_link link = link_of(index, found);
+        if (link.confidence < MIN_CONFIDENCE)
+            continue;
+        link.reason = reason_for(found, &index->arena);
+        sb_link_complete(&link, &index->arena);
+        *SB_ARENA_PUSH(&index->arena, links->items, links->count) = link;
     }
     sb_targets_fini(&targets);
 }

@@ -12,6 +12,13 @@ static bool among(const char *name, const char *const *names, size_t count) {
     return false;
 }
 
+size_t sb_primary_key_size(const sb_table *table) {
+    size_t size = 0;
+    for (size_t c = 0; c < table->column_count; c++)
+        size += table->columns[c].primary_key;
+    return size;
+}
+
 bool sb_columns_are_unique(const sb_table *table, const char *const *names, size_t count) {
     for (size_t i = 0; i < table->index_count; i++) {
         const sb_index *index = &table->indexes[i];
@@ -21,12 +28,10 @@ bool sb_columns_are_unique(const sb_table *table, const char *const *names, size
         if (index->unique && !index->predicate && within == index->column_count)
             return true;
     }
-    size_t primary = 0, within = 0;
-    for (size_t c = 0; c < table->column_count; c++) {
-        primary += table->columns[c].primary_key;
+    size_t within = 0;
+    for (size_t c = 0; c < table->column_count; c++)
         within += table->columns[c].primary_key && among(table->columns[c].name, names, count);
-    }
-    return primary && within == primary;
+    return within && within == sb_primary_key_size(table);
 }
 
 typedef enum { ANY_TYPE, NUMBER_TYPE, TEXT_TYPE, UUID_TYPE, UNFIT_TYPE } type_class;
@@ -53,12 +58,39 @@ static type_class class_of(const sb_column *column) {
 }
 
 bool sb_key_types_agree(const sb_column *a, const sb_column *b) {
+    if (a->type == b->type) /* a schema keeps each text once */
+        return true;
     type_class left = class_of(a), right = class_of(b);
     return left == right || left == ANY_TYPE || right == ANY_TYPE;
 }
 
 bool sb_type_can_be_key(const sb_column *column) {
     return class_of(column) != UNFIT_TYPE;
+}
+
+bool sb_link_complete(sb_table_link *link, sb_arena *arena) {
+    const sb_table *target = link->target;
+    size_t size = sb_primary_key_size(target), count = 0;
+    if (size < 2 || sb_columns_are_unique(target, link->target_columns, 1) ||
+        !sb_table_column(target, link->target_columns[0])->primary_key)
+        return false;
+    const char **columns = SB_ARENA_NEW(arena, const char *, size);
+    const char **keys = SB_ARENA_NEW(arena, const char *, size);
+    for (const sb_column *key = target->columns; count < size; key++) {
+        if (!key->primary_key)
+            continue;
+        bool given = strcmp(key->name, link->target_columns[0]) == 0;
+        const sb_column *column =
+            sb_table_column(link->source, given ? link->columns[0] : key->name);
+        if (!column || !sb_key_types_agree(column, key) || among(column->name, columns, count))
+            return false;
+        columns[count] = column->name;
+        keys[count++] = key->name;
+    }
+    link->columns = columns;
+    link->target_columns = keys;
+    link->column_count = size;
+    return true;
 }
 
 sb_str sb_name_key(sb_words words, size_t from, size_t to, sb_arena *arena) {

@@ -36,7 +36,8 @@ static void sort_by_name(sb_brain_index *index) {
 
 int sb_shared_prefix(const sb_brain_index *index, size_t a, size_t b) {
     const sb_table *tables = index->brain.schema->tables;
-    if (!sb_str_eq(sb_str_from(tables[a].schema), sb_str_from(tables[b].schema)))
+    if (tables[a].schema != tables[b].schema &&
+        !sb_str_eq(sb_str_from(tables[a].schema), sb_str_from(tables[b].schema)))
         return -1;
     sb_words left = index->nodes[a].name, right = index->nodes[b].name;
     size_t shared = 0;

@@ -5,18 +5,26 @@
 
 #include <math.h>
 
+#define MAX_PHRASE_WORDS 3
+
 #define OPERATION_WEIGHT 0.3F
-#define VALUE_WEIGHT 0.6F
+#define VAGUE_WEIGHT 0.6F
+#define ASIDE_WEIGHT 0.8F /* of a verb or a proper name */
+#define SUBJECT_WEIGHT 1.4F
+/* What is asked for comes first, and the conditions later. */
+#define FADING 0.01F
 
 #define LIKE_FORM 0.85F
 #define LIKE_COMPOUND 0.9F
-#define LIKE_SYNONYM 0.8F
+#define LIKE_SYNONYM 0.75F
 #define LIKE_ASSOCIATION 0.55F
 #define LIKE_ABBREVIATION 0.6F
 #define LIKE_ACRONYM 0.75F
-#define LIKE_FRAGMENT 0.45F
+#define LIKE_COLUMN_INITIALS 0.4F /* two letters in a column's name could stand for anything */
+#define LIKE_FRAGMENT 0.6F
 /* What is left of a guess when the schema has the word itself. */
 #define GUESS_BESIDE_EXACT 0.6F
+#define SYNONYM_BESIDE_EXACT 0.6F
 
 static sb_str spelling_at(sb_words words, size_t at) {
     return at < words.count ? words.items[at].spelling : SB_STR("");
@@ -26,7 +34,7 @@ static sb_str spelling_at(sb_words words, size_t at) {
 static bool is_instruction(sb_words words, size_t at) {
     sb_str word = spelling_at(words, at);
     sb_str before = spelling_at(words, at - 1), after = spelling_at(words, at + 1);
-    if (sb_word_in(word, " show list return find count display report select name order "))
+    if (sb_word_in(word, " show list return find count display report select name order state "))
         if (at == 0 || sb_word_in(before, " please also ") || sb_word_in(after, " the me all "))
             return true;
     if (sb_word_in(word, " order ordered sorted group grouped "))
@@ -42,7 +50,13 @@ static float weight_of(sb_words words, size_t at) {
         return 0;
     if (sb_word_is_operation(word.spelling) || sb_is_digit(word.spelling.ptr[0]))
         return OPERATION_WEIGHT;
-    return (word.capitalised && at > 0) || sb_word_is_vague(word.spelling) ? VALUE_WEIGHT : 1;
+    if (sb_word_is_vague(word.spelling))
+        return VAGUE_WEIGHT;
+    if ((word.capitalised && at > 0) || sb_str_ends(word.spelling, "ed") ||
+        sb_str_ends(word.spelling, "ing"))
+        return ASIDE_WEIGHT;
+    sb_str before = spelling_at(words, at - 1);
+    return sb_word_in(before, " of each every all many which ") ? SUBJECT_WEIGHT : 1;
 }
 
 static void add_sense(sb_question_word *word, sb_sense sense, sb_arena *arena) {
@@ -109,9 +123,12 @@ static float likeness_as_piece(const sb_brain_index *index, sb_word whole, sb_wo
 
 static void add_guesses(const sb_brain_index *index, sb_question_word *word, float trust,
                         sb_arena *arena) {
+    uint32_t letters = sb_word_letters(word->word);
     for (size_t i = 0; i < index->term_count; i++) {
         const sb_term *term = index->terms[i];
-        if (!term->in_names)
+        uint32_t shared = term->letters & letters;
+        if (!term->in_names || (shared != letters && shared != term->letters &&
+                                term->word.stem.ptr[0] != word->word.stem.ptr[0]))
             continue;
         float likeness = likeness_as_piece(index, term->word, word->word, arena);
         if (likeness > 0)
@@ -130,28 +147,45 @@ static void add_senses(const sb_brain_index *index, sb_question_word *word, sb_a
     float trust = exact && exact->in_names ? GUESS_BESIDE_EXACT : 1;
     add_sense(word, (sb_sense){exact, 1, 1}, arena);
     add_listed(index, word, sb_word_forms(word->word.spelling), LIKE_FORM, arena);
-    add_related(index, word, sb_word_synonyms(word->word.spelling), LIKE_SYNONYM, arena);
+    add_related(index, word, sb_word_synonyms(word->word.spelling),
+                LIKE_SYNONYM * (trust < 1 ? SYNONYM_BESIDE_EXACT : 1), arena);
     add_related(index, word, sb_word_associations(word->word.spelling), LIKE_ASSOCIATION * trust,
                 arena);
     if (word->weight > OPERATION_WEIGHT)
         add_guesses(index, word, trust, arena);
 }
 
-/* "zip code" may be `zipcode`, and "purchase order" may be `po`. */
-static void add_joined(const sb_brain_index *index, sb_question_word *first,
-                       sb_question_word *second, sb_arena *arena) {
-    sb_str a = first->word.spelling, b = second->word.spelling;
-    const char *glued = sb_arena_format(arena, "%.*s%.*s", SB_STR_ARG(a), SB_STR_ARG(b));
-    const char initials[] = {a.ptr[0], b.ptr[0]};
-    sb_str acronym = {initials, sizeof initials};
-    sb_sense sense = {find_term(index, sb_str_from(glued), arena), 1, 0.5F};
-    bool plain = fminf(first->weight, second->weight) > VALUE_WEIGHT;
-    if (!sense.term && plain && !sb_word_is_filler(acronym) && !sb_word_forms(acronym))
-        sense = (sb_sense){sb_map_get(&index->term_by_stem, acronym), LIKE_ACRONYM, 0.5F};
-    if (sense.term && sense.likeness < 1 && !sense.term->names_table)
-        return; /* two letters in a column's name could stand for anything */
-    add_sense(first, sense, arena);
-    add_sense(second, sense, arena);
+/* "zip code" may be `zipcode` or `zcode`. */
+static void add_glued(const sb_brain_index *index, sb_question_word *const *pair, sb_arena *arena) {
+    sb_str first = pair[0]->word.spelling, second = pair[1]->word.spelling;
+    const char *whole = sb_arena_format(arena, "%.*s%.*s", SB_STR_ARG(first), SB_STR_ARG(second));
+    const char *initial = sb_arena_format(arena, "%c%.*s", first.ptr[0], SB_STR_ARG(second));
+    sb_sense senses[] = {{find_term(index, sb_str_from(whole), arena), 1, 0.5F},
+                         {find_term(index, sb_str_from(initial), arena), LIKE_COMPOUND, 0.5F}};
+    for (size_t i = 0; i < SB_COUNT(senses); i++) {
+        add_sense(pair[0], senses[i], arena);
+        add_sense(pair[1], senses[i], arena);
+    }
+}
+
+/* "purchase order" may be `po`, and "stock keeping unit" may be `sku`. */
+static void add_acronym(const sb_brain_index *index, sb_question_word *const *phrase, size_t count,
+                        sb_arena *arena) {
+    char initials[MAX_PHRASE_WORDS];
+    for (size_t i = 0; i < count; i++) {
+        if (!phrase[i] || phrase[i]->weight <= OPERATION_WEIGHT)
+            return;
+        initials[i] = phrase[i]->word.spelling.ptr[0];
+    }
+    if (count == 2 && phrase[1]->word.capitalised) /* more likely somebody's name */
+        return;
+    sb_str acronym = {initials, count};
+    const sb_term *term = sb_map_get(&index->term_by_stem, acronym);
+    if (!term || !term->in_names || sb_word_is_filler(acronym) || sb_word_forms(acronym))
+        return;
+    float likeness = count > 2 || term->names_table ? LIKE_ACRONYM : LIKE_COLUMN_INITIALS;
+    for (size_t i = 0; i < count; i++)
+        add_sense(phrase[i], (sb_sense){term, likeness, 1 / (float)count}, arena);
 }
 
 static sb_question_word *add_word(const sb_brain_index *index, sb_question *question, sb_word word,
@@ -174,14 +208,16 @@ static sb_question_word *add_word(const sb_brain_index *index, sb_question *ques
 const sb_question *sb_question_read(const sb_brain_index *index, sb_str text, sb_arena *arena) {
     sb_question *question = SB_ARENA_NEW(arena, sb_question, 1);
     sb_words words = sb_words_read(index->stemmer, text, arena);
-    sb_question_word *before = NULL;
+    sb_question_word **read = SB_ARENA_NEW(arena, sb_question_word *, words.count);
     for (size_t at = 0; at < words.count; at++) {
         float weight = weight_of(words, at);
-        sb_question_word *word =
-            weight > 0 ? add_word(index, question, words.items[at], weight, arena) : NULL;
-        if (before && word)
-            add_joined(index, before, word, arena);
-        before = word;
+        read[at] = weight > 0 ? add_word(index, question, words.items[at], weight, arena) : NULL;
+        if (at && read[at - 1] && read[at])
+            add_glued(index, read + at - 1, arena);
+        for (size_t count = 2; count <= SB_MIN(at + 1, MAX_PHRASE_WORDS); count++)
+            add_acronym(index, read + at + 1 - count, count, arena);
     }
+    for (size_t i = 0; i < question->count; i++)
+        question->words[i].weight /= 1 + FADING * (float)i;
     return question;
 }

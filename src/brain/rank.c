@@ -5,15 +5,30 @@
 
 #include <math.h>
 
-#define MAX_SEEDS 24
+#define MAX_SEEDS 16
+/* A table further from a group needs some evidence of its own. */
+#define MAX_BLIND_HOPS 2
 #define MIN_LIKELY 3
 #define MAX_LIKELY 8
 
-/* In the units of evidence: how far below its group a table stands that is only near it, how much
- * its own evidence makes up for that, and how far below the best a table is still likely. */
-#define NEARBY_GAP 1.5F
+/* How far below its group's score a table stands, in the units of evidence. */
+#define SIZE_GAP 0.3F   /* a large group takes more places for the same chance of being right */
+#define NEARBY_GAP 1.5F /* for a table that is only near the group */
 #define NEARBY_COST_FACTOR 1.5F
+#define NEIGHBOURS_GAP 0.42F
+#define INWARD_GAP 0.3F /* what a group refers to is needed more than what refers to it */
+#define MIN_NEARBY_GAP 0.1F
+/* What makes up for that. */
 #define OWN_BONUS 1.5F
+#define LINKS_BONUS 0.2F
+#define UNEXPLAINED_BONUS 0.9F
+#define PROPER_NAME_FACTOR 2.0F
+/* With less evidence than this, a group leaves a word unexplained. */
+#define MIN_EXPLAINED 1.0F
+/* The scores of a longer question lie further apart, so the gaps widen with it. */
+#define USUAL_EVIDENCE 10
+#define WIDENING 0.3F
+/* How far below the best group a table is still likely. */
 #define LIKELY_GAP 1.6F
 
 typedef struct {
@@ -35,13 +50,35 @@ static size_t pick_best(const float *scores, size_t count, entry *best, size_t r
     return picked;
 }
 
-static void score_around(const sb_group *group, const sb_evidence *evidence, float *scores) {
+/* A word that the group does not explain, above all a proper name, is often a value in a table next
+ * to it. The fewer such tables there are, the likelier each is. */
+static float nearby_gap(const sb_question *question, const sb_group *group) {
+    float unexplained = 0, neighbours = 0;
+    for (size_t w = 0; w < question->count; w++) {
+        const sb_question_word *word = &question->words[w];
+        if (group->covered[w] < MIN_EXPLAINED)
+            unexplained += word->weight * (word->word.capitalised ? PROPER_NAME_FACTOR : 1);
+    }
+    for (size_t i = 0; i < group->around_count; i++)
+        neighbours += group->around[i].hops == 1;
+    return NEARBY_GAP + NEIGHBOURS_GAP * log2f(1 + neighbours) -
+           UNEXPLAINED_BONUS * log2f(1 + unexplained);
+}
+
+static void score_around(const sb_brain_index *index, const sb_evidence *evidence,
+                         const sb_group *group, float widening, float *scores) {
+    float nearby = nearby_gap(evidence->question, group);
+    float size = SIZE_GAP * log2f((float)group->count);
     for (size_t i = 0; i < group->around_count; i++) {
         sb_step step = group->around[i];
-        float own = evidence->totals[step.table];
-        float gap = step.hops ? NEARBY_GAP + NEARBY_COST_FACTOR * step.cost : 0;
-        float score = group->score - gap + OWN_BONUS * SB_MIN(own / group->score, 1);
-        scores[step.table] = SB_MAX(scores[step.table], score);
+        if (step.hops > MAX_BLIND_HOPS && evidence->totals[step.table] == 0)
+            continue;
+        float links = (float)index->nodes[step.table].edge_count;
+        float away = nearby + NEARBY_COST_FACTOR * step.cost + (step.inward ? INWARD_GAP : 0) -
+                     LINKS_BONUS * log2f(1 + links);
+        float gap = size + (step.hops ? SB_MAX(away, MIN_NEARBY_GAP) : 0) -
+                    OWN_BONUS * SB_MIN(evidence->totals[step.table] / group->score, 1);
+        scores[step.table] = SB_MAX(scores[step.table], group->score - widening * gap);
     }
 }
 
@@ -55,7 +92,8 @@ static sb_group score_tables(const sb_brain_index *index, const sb_evidence *evi
     sb_group best = {0};
     for (size_t i = 0; i < seed_count; i++) {
         sb_group group = sb_group_grow(grower, seeds[i].table);
-        score_around(&group, evidence, scores);
+        score_around(index, evidence, &group, powf(seeds[0].score / USUAL_EVIDENCE, WIDENING),
+                     scores);
         if (group.score > best.score)
             best = group;
     }
@@ -83,9 +121,12 @@ sb_ranking sb_brain_ask(const sb_brain *brain, sb_str question, sb_arena *arena)
     float *scores = SB_ARENA_NEW(arena, float, index->node_count);
     sb_group core = score_tables(index, &evidence, scores, arena);
     /* The best reading comes first and whole. */
+    float highest = 0;
+    for (size_t table = 0; table < index->node_count; table++)
+        highest = SB_MAX(highest, scores[table]);
     for (size_t i = 0; i < core.count; i++)
         scores[core.tables[i]] =
-            core.score + OWN_BONUS + evidence.totals[core.tables[i]] / core.score;
+            highest + MIN_NEARBY_GAP + evidence.totals[core.tables[i]] / core.score;
 
     entry best[SB_RANKING_MAX_TABLES];
     ranking.table_count = pick_best(scores, index->node_count, best, SB_RANKING_MAX_TABLES);

@@ -47,7 +47,6 @@ static bool is_named_after(sb_words subject, sb_words table, sb_arena *arena) {
     sb_str key = sb_name_key(subject, 0, subject.count, arena);
     for (size_t from = table.count; from-- > 0 && table.count - from <= MAX_END_WORDS;) {
         sb_str end = sb_name_key(table, from, table.count, arena);
-
         if (sb_str_eq(key, end))
             return true;
     }
@@ -62,9 +61,7 @@ static bool is_named_after(sb_words subject, sb_words table, sb_arena *arena) {
 static sb_identity find_identity(sb_targets *targets, size_t number) {
     const sb_table *table = &targets->index->brain.schema->tables[number];
     const sb_node *node = &targets->index->nodes[number];
-    size_t primary = 0;
-    for (size_t c = 0; c < table->column_count; c++)
-        primary += table->columns[c].primary_key;
+    size_t primary = sb_primary_key_size(table);
     sb_identity first = {0};
     bool named_earlier = false;
     for (size_t c = 0; c < table->column_count && table->kind == SB_TABLE; c++) {
@@ -115,6 +112,16 @@ static void file_table(sb_targets *targets, size_t table) {
     file_short_names(targets, name, table);
 }
 
+static void file_composite_key(sb_targets *targets, size_t number) {
+    const sb_table *table = &targets->index->brain.schema->tables[number];
+    if (sb_primary_key_size(table) < 2)
+        return;
+    size_t last = table->column_count - 1;
+    while (!table->columns[last].primary_key)
+        last--;
+    file(targets, SB_BY_KEY_END, sb_str_from(table->columns[last].name), (sb_target_entry){number});
+}
+
 void sb_targets_init(sb_targets *targets, const sb_brain_index *index) {
     *targets = (sb_targets){.index = index};
     targets->identities = SB_ARENA_NEW(&targets->arena, sb_identity, index->node_count);
@@ -122,6 +129,7 @@ void sb_targets_init(sb_targets *targets, const sb_brain_index *index) {
         size_t table = index->by_name[place];
         targets->identities[table] = find_identity(targets, table);
         file_table(targets, table);
+        file_composite_key(targets, table);
     }
 }
 

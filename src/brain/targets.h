@@ -8,6 +8,7 @@ typedef enum {
     SB_BY_NAME_END,   /* customer for crm_customers */
     SB_BY_KEY,        /* cust for a table whose key is cust_no */
     SB_BY_SHORT_NAME, /* cust for customers */
+    SB_BY_KEY_END,    /* line_no for a table whose key is order_id and line_no */
     SB_CALLING_COUNT,
 } sb_calling;
 

@@ -15,6 +15,7 @@ static sb_term *term_for(sb_brain_index *index, sb_word word) {
     if (!term) {
         term = SB_ARENA_NEW(&index->arena, sb_term, 1);
         term->word = word;
+        term->letters = sb_word_letters(word);
         sb_map_put(&index->term_by_stem, word.stem, term);
         *SB_ARENA_PUSH(&index->arena, index->terms, index->term_count) = term;
     }
@@ -36,8 +37,7 @@ static float emphasis_of(sb_words words, size_t at, const sb_node *node) {
 }
 
 /* A question need not say a module's prefix to mean the whole name. */
-static float meaning_of(sb_words words, size_t at, const sb_node *node) {
-    float emphasis = emphasis_of(words, at, node);
+static float meaning_of(float emphasis, size_t at, const sb_node *node) {
     return node && at + 1 != node->owner_words ? emphasis * emphasis : emphasis;
 }
 
@@ -47,7 +47,7 @@ static size_t add_field(sb_brain_index *index, sb_field_kind kind, sb_words word
     *SB_ARENA_PUSH(&index->arena, index->fields, index->field_count) = (sb_field){kind, words};
     float total = 0;
     for (size_t at = 0; at < words.count; at++)
-        total += meaning_of(words, at, node);
+        total += meaning_of(emphasis_of(words, at, node), at, node);
     for (size_t at = 0; at < words.count; at++) {
         sb_term *term = term_for(index, words.items[at]);
         term->in_names |= kind <= SB_FIELD_COLUMN;
@@ -55,9 +55,10 @@ static size_t add_field(sb_brain_index *index, sb_field_kind kind, sb_words word
         if (!term->posting_count || term->postings[term->posting_count - 1].field != field)
             SB_ARENA_PUSH(&index->arena, term->postings, term->posting_count)->field = field;
         sb_posting *posting = &term->postings[term->posting_count - 1];
-        posting->emphasis = fmaxf(posting->emphasis, emphasis_of(words, at, node));
+        float emphasis = emphasis_of(words, at, node);
+        posting->emphasis = fmaxf(posting->emphasis, emphasis);
         posting->length = words.items[at].spelling.len;
-        posting->share += meaning_of(words, at, node) / total;
+        posting->share += meaning_of(emphasis, at, node) / total;
     }
     return field;
 }

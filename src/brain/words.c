@@ -119,3 +119,14 @@ sb_words sb_words_read(const sb_stemmer *stemmer, sb_str text, sb_arena *arena) 
     sb_buf_fini(&spaced);
     return job.words;
 }
+
+static uint32_t letters_of(sb_str text) {
+    uint32_t letters = 0;
+    for (size_t at = 0; at < text.len; at++)
+        letters |= 1U << (text.ptr[at] & 31);
+    return letters;
+}
+
+uint32_t sb_word_letters(sb_word word) {
+    return letters_of(word.stem) & letters_of(word.spelling);
+}

@@ -26,3 +26,7 @@ sb_stemmer *sb_stemmer_new(sb_error *error);
 void sb_stemmer_free(sb_stemmer *stemmer);
 
 sb_words sb_words_read(const sb_stemmer *stemmer, sb_str text, sb_arena *arena);
+
+/* A bit for each letter of a word without its ending. One word can be a piece or an abbreviation of
+ * another only if its letters are among the other's. */
+uint32_t sb_word_letters(sb_word word);

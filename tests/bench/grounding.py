@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from http.client import HTTPConnection
 from pathlib import Path
 
-from support.grounding import hit_rates, inference_scores, make_catalogues, split
+from support.grounding import hit_rates, inference_scores, make_catalogues, read_questions
 from support.postgres import Database, Postgres
 from support.server import LocalServer
 
@@ -117,10 +117,10 @@ def report_speed(home: Path) -> None:
 
 def report_quality(data: Path, home: Path) -> None:
     with LocalServer(home, *make_catalogues(data, home)) as server:
-        print("\n| Questions | Foreign keys | Top 5 | Top 10 |\n|---|---|--:|--:|")
-        for (part, questions), keys in itertools.product(split(data).items(), ("declared", "bare")):
-            rates = hit_rates(server, keys, questions)
-            print(f"| {part} ({len(questions)}) | {keys} | {rates[5]:.1%} | {rates[10]:.1%} |")
+        print("\n| Foreign keys | Top 5 | Top 10 |\n|---|--:|--:|")
+        for keys in ("declared", "bare"):
+            rates = hit_rates(server, keys, read_questions(data / "questions.jsonl"))
+            print(f"| {keys} | {rates[5]:.1%} | {rates[10]:.1%} |")
         print("\n| Least confidence | Precision | Recall |\n|---|--:|--:|")
         for least in (30, 60, 85):
             print("| {} | {:.1%} | {:.1%} |".format(least, *inference_scores(server, f"minConfidence={least}")))

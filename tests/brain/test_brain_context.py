@@ -118,6 +118,15 @@ def test_enum_labels_rank_and_are_shown_as_literals(shop):
     assert "one of 'paid', 'backordered', 'it''s lost'" in context["trainingContext"]
 
 
+WORDING = """CREATE TABLE staff (id INTEGER PRIMARY KEY, fname TEXT); CREATE TABLE pets (name TEXT);
+             CREATE TABLE parts (id INTEGER PRIMARY KEY, moq INTEGER); CREATE TABLE shops (id INTEGER PRIMARY KEY);"""
+
+
+@pytest.mark.parametrize(("question", "table"), [("first names", "staff"), ("minimal order quantity", "parts")])
+def test_a_phrase_finds_its_initials(sqlite, local_server, question, table):
+    assert ranked(local_server(f"db={sqlite(WORDING).path}"), "db", question)[0] == table
+
+
 def test_a_comment_cannot_start_a_line(shop):
     assert "\nRules" not in ask(shop, "employees")["trainingContext"]
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import pytest
 from support.grounding import keys
-from support.postgres import Database, Postgres
+from support.postgres import PASSWORD, Database, Postgres
 from support.server import LocalServer
 
 # Each convention is a schema, with the only keys that should be inferred for it.
@@ -43,6 +43,17 @@ CONVENTIONS = {
         """fact_sales.store_key>dim_store.store_key fact_sales.dept_no>tblDepartment.dept_no
            fact_sales.country_code>countries.code""",
     ),
+    "composite": (
+        """orders (id int PRIMARY KEY); order_lines (order_id int, line_no int, PRIMARY KEY (order_id, line_no));
+           refunds (id int PRIMARY KEY, order_id int, line_no int); poems (id int PRIMARY KEY, line_no int)""",
+        """order_lines.order_id>orders.id refunds.order_id>orders.id
+           refunds.order_id>order_lines.order_id refunds.line_no>order_lines.line_no""",
+    ),
+    "pairs of links": (
+        """users (id int PRIMARY KEY); films (id int PRIMARY KEY); views (user_id int, film_id int);
+           likes (user_id int, film_id int, PRIMARY KEY (user_id, film_id))""",
+        "views.user_id>users.id views.film_id>films.id likes.user_id>users.id likes.film_id>films.id",
+    ),
     "coincidences": (
         """discounts (id int PRIMARY KEY); orders (id int PRIMARY KEY); customers (id text PRIMARY KEY, name text);
            phones (id int PRIMARY KEY);
@@ -73,6 +84,15 @@ def test_relationships_come_best_first_with_reasons_and_doubtful_ones_on_request
     assert "another table fits as well" in doubtful["reason"]
     assert len(rest.get("/brain/inferred-relationships/db").ok) == 2
     assert [row["sourceTable"] for row in rest.get("/brain/inferred-relationships/db?table=logins").ok] == ["logins"]
+
+
+def test_an_inferred_join_stays_within_its_tenant(sqlite, local_server):
+    script = """CREATE TABLE customers (tenant_id int, id int, PRIMARY KEY (tenant_id, id));
+                CREATE TABLE orders (tenant_id int, id int, customer_id int, PRIMARY KEY (tenant_id, id))"""
+    rows = local_server(f"db={sqlite(script).path}").get("/brain/inferred-relationships/db").ok
+    assert {row["joinCondition"] for row in rows} == {
+        "orders.tenant_id = customers.tenant_id AND orders.customer_id = customers.id"
+    }
 
 
 def columns(count: int) -> str:
@@ -141,3 +161,23 @@ def test_each_anti_pattern_is_found_with_evidence_and_its_fix_works(rest, databa
     assert found["doubled"]["DUPLICATE_INDEXES"]["recommendation"].startswith("Drop a_spare")
     database.sql(found["Child Rows"]["UNINDEXED_FOREIGN_KEY"]["fixSql"])
     assert flaws(rest, "table=child") == {"Child Rows": {}}
+
+
+HIDDEN = """CREATE TABLE keyless (a int); CREATE TABLE owners (id int PRIMARY KEY);
+            CREATE TABLE pets (id int PRIMARY KEY, owner_id int, FOREIGN KEY (owner_id) REFERENCES owners (id));
+            CREATE INDEX by_owner ON pets (owner_id, id);"""
+
+
+@pytest.mark.parametrize(
+    ("engine", "password"), [("postgres", "PASSWORD"), ("mariadb", "IDENTIFIED BY"), ("mysql", "IDENTIFIED BY")]
+)
+def test_what_column_grants_hide_is_not_called_missing(request, local_server, engine, password):
+    database = request.getfixturevalue(engine).new_database(HIDDEN)
+    database.sql(f"""CREATE USER by_column {password} '{PASSWORD}'; GRANT SELECT (owner_id) ON pets TO by_column;
+                     GRANT SELECT ON keyless TO by_column; GRANT SELECT ON owners TO by_column""")
+    found = flaws(local_server(f"db={database.url('by_column')}"))
+    assert {table: list(types) for table, types in found.items()} == {
+        "keyless": ["MISSING_PRIMARY_KEY"],
+        "owners": [],
+        "pets": [],
+    }

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
-from support.grounding import hit_rates, inference_scores, make_catalogues, split
+from support.grounding import hit_rates, inference_scores, make_catalogues, read_questions
 from support.programs import DATA
 from support.server import LocalServer
 
@@ -19,10 +18,9 @@ def spider(outside_data: Path, tmp_path_factory: pytest.TempPathFactory) -> Iter
         yield server
 
 
-@pytest.mark.parametrize(("part", "top_5", "top_10"), [("tuning", 0.95, 0.98), ("held out", 0.88, 0.95)])
-def test_ranking_is_no_worse_than_the_manual_says(spider, outside_data, part, top_5, top_10):
-    rates = hit_rates(spider, "declared", split(outside_data / "grounding")[part])
-    assert rates[5] >= top_5 and rates[10] >= top_10
+def test_ranking_is_no_worse_than_the_manual_says(spider, outside_data):
+    rates = hit_rates(spider, "declared", read_questions(outside_data / "grounding" / "questions.jsonl"))
+    assert rates[5] >= 0.945 and rates[10] >= 0.965
 
 
 def test_inferred_keys_are_mostly_right(spider):
@@ -32,6 +30,5 @@ def test_inferred_keys_are_mostly_right(spider):
 
 def test_business_questions_on_a_schema_with_short_names_and_no_declared_keys(sqlite, local_server):
     rest = local_server(f"erp={sqlite((DATA / 'grounding' / 'erp.sql').read_text()).path}")
-    lines = (DATA / "grounding" / "erp-questions.jsonl").read_text().splitlines()
-    rates = hit_rates(rest, "erp", map(json.loads, lines))
+    rates = hit_rates(rest, "erp", read_questions(DATA / "grounding" / "erp-questions.jsonl"))
     assert rates[5] >= 0.90 and rates[10] >= 0.95

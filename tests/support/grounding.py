@@ -39,19 +39,8 @@ def make_catalogues(data: Path, folder: Path) -> list[str]:
     return [f"{name}={folder / name}.db" for name in scripts]
 
 
-def split(data: Path) -> dict[str, list[Question]]:
-    """Of every second database, every second run of ten questions is held out: never look at those to tune."""
-    questions = [json.loads(line) for line in (data / "questions.jsonl").read_text().splitlines()]
-    databases = sorted({database_of(question["tables"][0]) for question in questions})[1::2]
-    parts: dict[str, list[Question]] = {"tuning": [], "held out": []}
-    for number, question in enumerate(questions):
-        held_out = database_of(question["tables"][0]) in databases and number // 10 % 2
-        parts["held out" if held_out else "tuning"].append(question)
-    return parts
-
-
-def database_of(table: str) -> str:
-    return table.partition("__")[0]
+def read_questions(path: Path) -> list[Question]:
+    return [json.loads(line) for line in path.read_text().splitlines()]
 
 
 def hit_rates(rest: Rest, connection: str, questions: Iterable[Question]) -> dict[int, float]:

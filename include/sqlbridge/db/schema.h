@@ -46,6 +46,7 @@ typedef struct {
     const char *comment;
     const char *definition; /* of a view */
     sb_table_kind kind;
+    bool restricted; /* granted by column, so some columns and indexes may be left out */
     int64_t row_estimate;
     int64_t size_bytes;
     size_t partition_count; /* partitions are not listed themselves */

@@ -86,6 +86,12 @@ static void on_partitions(sb_builder *builder, const sb_value *row) {
         table->partition_count = (size_t)sb_value_int_or(row[1], 0);
 }
 
+static void on_column_grant(sb_builder *builder, const sb_value *row) {
+    sb_table *table = sb_builder_table(builder, row[0].text);
+    if (table)
+        table->restricted = true;
+}
+
 static void on_column(sb_builder *builder, const sb_value *row) {
     sb_column *column = sb_builder_read_column(builder, row, SB_DIALECT_MYSQL);
     /* MariaDB gives a default as SQL, so none reads as the word NULL. */
@@ -147,6 +153,9 @@ static const struct {
     {"SELECT " TABLE_KEY ", column_name, column_type, is_nullable, column_default, column_comment,"
      " character_maximum_length FROM information_schema.columns WHERE table_schema",
      "AND privileges LIKE '%select%' ORDER BY ordinal_position", on_column},
+    {"SELECT DISTINCT " TABLE_KEY " FROM information_schema.column_privileges WHERE table_schema",
+     "AND privilege_type = 'SELECT' AND REPLACE(grantee, CHAR(39), '') = CURRENT_USER()",
+     on_column_grant},
     {"SELECT " TABLE_KEY ", index_name, column_name, non_unique, LOWER(index_type)"
      " FROM information_schema.statistics WHERE table_schema",
      "ORDER BY index_name <> 'PRIMARY', index_name, seq_in_index", on_index_column},

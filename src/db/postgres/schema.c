@@ -56,6 +56,7 @@ static void take_names(sb_builder *builder, const sb_value *row) {
 
 static const char tables_sql[] = SB_OWN_SQL
     "SELECT c.oid, n.nspname, c.relname, c.relkind, d.description,"
+    " NOT has_table_privilege(c.oid, 'SELECT'),"
     " CASE WHEN c.relkind NOT IN ('v', 'm') THEN NULL WHEN NOT EXISTS (SELECT FROM pg_rewrite r"
     "  JOIN pg_depend ON classid = 'pg_rewrite'::regclass AND objid = r.oid"
     "  WHERE ev_class = c.oid AND" IS_LOCKED(
@@ -67,11 +68,12 @@ static const char tables_sql[] = SB_OWN_SQL
                         "pg_class", "c.oid");
 
 static void take_table(sb_builder *builder, const sb_value *row) {
-    enum { OID, SCHEMA, NAME, KIND, COMMENT, DEFINITION };
+    enum { OID, SCHEMA, NAME, KIND, COMMENT, RESTRICTED, DEFINITION };
     sb_table *table = sb_builder_add_table(builder, row[OID].text);
     table->schema = sb_builder_text(builder, row[SCHEMA]);
     table->name = sb_builder_text(builder, row[NAME]);
     table->comment = sb_builder_text(builder, row[COMMENT]);
+    table->restricted = sb_value_is_true(row[RESTRICTED]);
     table->definition = sb_builder_text(builder, row[DEFINITION]);
     table->kind = sb_str_is(row[KIND].text, "v")   ? SB_VIEW
                   : sb_str_is(row[KIND].text, "m") ? SB_MATERIALIZED_VIEW
@@ -218,8 +220,11 @@ static void take_routine(sb_builder *builder, const sb_value *row) {
     };
 }
 
-/* Compiling these queries would cost more than running them. */
-static const char planner_sql[] = SB_OWN_SQL "SELECT set_config('jit', 'off', true)";
+/* Compiling these queries would cost more than running them, and each parallel worker would fill
+ * its own cache of the catalogue. */
+static const char planner_sql[] =
+    SB_OWN_SQL "SELECT set_config('jit', 'off', true), "
+               "set_config('max_parallel_workers_per_gather', '0', true)";
 
 bool sb_pg_read_schema(sb_builder *builder, sb_error *error) {
     static const struct {
