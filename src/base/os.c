@@ -55,6 +55,7 @@ static int write_new_file(const char *path, sb_str content, int mode) {
     int file = FS(open, path, UV_FS_O_WRONLY | UV_FS_O_CREAT | UV_FS_O_EXCL, mode);
     if (file < 0)
         return file;
+    FS(fchmod, file, mode); /* past the umask; a file system without modes refuses, harmlessly */
     int status = 0;
     while (content.len && status >= 0) {
         uv_buf_t chunk = uv_buf_init((char *)content.ptr, (unsigned)content.len);

@@ -136,7 +136,7 @@ static bool use_saved_login(sb_cli *cli, sb_purpose purpose) {
 
     sb_saved_login login;
     if (!sb_logins_find(cli, backend->url, &login)) {
-        if (!backend->url || (!has_token && purpose == SB_FOR_TERMINAL))
+        if (!backend->url || (!has_token && purpose != SB_FOR_MCP))
             return false;
         sb_log("saved logins are not used: %s", cli->error.message);
     }
@@ -166,7 +166,7 @@ static bool resolve_remote(sb_cli *cli, sb_option option, sb_purpose purpose) {
         return false;
     if (backend->url)
         return true;
-    if (purpose == SB_FOR_TERMINAL && !backend->token && !backend->token_file)
+    if (purpose != SB_FOR_MCP && !backend->token && !backend->token_file)
         return SB_FAIL(&cli->error, SB_ERR_INVALID,
                        "no backend is set. Name a database with --db, try --demo, or reach a "
                        "server with --url or 'sqlbridge login --url URL'.");
@@ -176,10 +176,13 @@ static bool resolve_remote(sb_cli *cli, sb_option option, sb_purpose purpose) {
 static bool resolve_policy(sb_cli *cli, sb_purpose purpose) {
     sb_tool_policy *policy = &cli->policy;
     const sb_settings *settings = &cli->settings;
-    bool every_tool = purpose == SB_FOR_TERMINAL && !sb_cli_typed(cli, SB_OPT_TOOLS);
-    const char *tools = every_tool ? "all" : sb_cli_text(cli, SB_OPT_TOOLS);
     bool confirmed = policy->allow_index_changes;
-    if (!sb_toolset_parse(sb_str_from(tools), &policy->tools, &cli->error))
+    /* --tools is about what a model is offered, so a command has all, whatever it says. */
+    bool every_tool =
+        purpose == SB_FOR_TERMINAL || (purpose == SB_FOR_CALL && !sb_cli_typed(cli, SB_OPT_TOOLS));
+    if (!sb_toolset_parse(sb_str_from(sb_cli_text(cli, SB_OPT_TOOLS)), &policy->tools,
+                          &cli->error) ||
+        (every_tool && !sb_toolset_parse(SB_STR("all"), &policy->tools, &cli->error)))
         return SB_FAIL(&cli->error, SB_ERR_INVALID, "%s: %s",
                        sb_settings_name(settings, SB_OPT_TOOLS), cli->error.message);
     size_t format;
@@ -201,15 +204,29 @@ static bool resolve_policy(sb_cli *cli, sb_purpose purpose) {
 
 static const char *caller_agent(const sb_cli *cli, sb_purpose purpose) {
     const char *agent = sb_cli_text(cli, SB_OPT_CALLER_AGENT);
-    if (purpose == SB_FOR_TERMINAL)
+    if (purpose != SB_FOR_MCP)
         return agent ? agent : "terminal";
     bool by_flag = sb_cli_typed(cli, SB_OPT_CALLER_AGENT);
     return !by_flag && sb_cli_has(cli, SB_OPT_USER_ID) ? sb_cli_text(cli, SB_OPT_USER_ID) : agent;
 }
 
+/* Errors name a file that cannot be read, and so would repeat a secret that was given for one. */
+static bool check_paths(sb_cli *cli) {
+    for (sb_option option = 0; option < SB_OPT_COUNT; option++) {
+        sb_str kind = sb_str_from(sb_options[option].value);
+        sb_str text = sb_str_from(sb_cli_text(cli, option));
+        if ((sb_str_is(kind, "FILE") || sb_str_is(kind, "DIR")) &&
+            (sb_str_find(text, SB_STR("://")) || sb_str_starts(text, SB_TOKEN_PREFIX)) &&
+            !sb_file_exists(text.ptr))
+            return SB_FAIL(&cli->error, SB_ERR_INVALID, "%s takes a path, not a URL or a token.",
+                           sb_settings_name(&cli->settings, option));
+    }
+    return true;
+}
+
 bool sb_backend_resolve(sb_cli *cli, sb_purpose purpose) {
     size_t chosen;
-    if (!resolve_policy(cli, purpose) || !choose(cli, &chosen))
+    if (!check_paths(cli) || !resolve_policy(cli, purpose) || !choose(cli, &chosen))
         return false;
     cli->backend = (sb_client_options){
         .client_type = purpose == SB_FOR_MCP ? "mcp" : "cli",

@@ -6,6 +6,7 @@
 typedef enum {
     SB_FOR_MCP,      /* the stdio server: with nothing named, DeepSQL on this machine */
     SB_FOR_TERMINAL, /* a command: with nothing named, an error */
+    SB_FOR_CALL,     /* the same, but with the tools and words that a model would get */
 } sb_purpose;
 
 /* Fills cli->backend and cli->policy. It touches no network, and no file unless it must. */

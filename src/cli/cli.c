@@ -3,6 +3,7 @@
 
 #include "platform.h"
 #include "sqlbridge/base/os.h"
+#include "sqlbridge/base/utf8.h"
 
 #include <stdlib.h>
 
@@ -37,6 +38,12 @@ const char *sb_cli_argument(const sb_cli *cli, size_t index) {
     return index < cli->argument_count ? cli->arguments[index] : NULL;
 }
 
+bool sb_cli_wants_json(const sb_cli *cli) {
+    sb_str format = sb_str_trim(sb_str_from(sb_cli_text(cli, SB_OPT_FORMAT)));
+    return sb_cli_has(cli, SB_OPT_JSON) ||
+           (sb_cli_typed(cli, SB_OPT_FORMAT) && sb_str_is_nocase(format, "json"));
+}
+
 bool sb_cli_bool(sb_cli *cli, sb_option option, bool *value) {
     return sb_settings_bool(&cli->settings, option, value, &cli->error);
 }
@@ -58,7 +65,8 @@ const char *sb_cli_field(sb_cli *cli, sb_json object, const char *name) {
     return text ? text : "";
 }
 
-bool sb_cli_input(sb_cli *cli, size_t index, const char *what, size_t max_bytes, sb_str *text) {
+static bool read_input(sb_cli *cli, size_t index, const char *what, size_t max_bytes,
+                       sb_str *text) {
     const char *argument = sb_cli_argument(cli, index);
     if (argument && strcmp(argument, "-") != 0) {
         *text = sb_str_from(argument);
@@ -77,6 +85,13 @@ bool sb_cli_input(sb_cli *cli, size_t index, const char *what, size_t max_bytes,
                        max_bytes);
     *text = sb_str_skip_bom((sb_str){bytes, count});
     return true;
+}
+
+/* Repairing the text instead would run another statement than the one that was meant. */
+bool sb_cli_input(sb_cli *cli, size_t index, const char *what, size_t max_bytes, sb_str *text) {
+    return read_input(cli, index, what, max_bytes, text) &&
+           (sb_utf8_valid(*text) || SB_FAIL(&cli->error, SB_ERR_INVALID,
+                                            "the %s is not UTF-8 text. Save it as UTF-8.", what));
 }
 
 const char *sb_cli_expand(sb_cli *cli, const char *path) {

@@ -39,6 +39,9 @@ bool sb_cli_has(const sb_cli *cli, sb_option option);
 bool sb_cli_typed(const sb_cli *cli, sb_option option);
 const char *sb_cli_argument(const sb_cli *cli, size_t index);
 
+/* Whether --json or --format json was typed. */
+bool sb_cli_wants_json(const sb_cli *cli);
+
 /* These leave `value` alone if the setting has none. */
 SB_MUST_CHECK bool sb_cli_bool(sb_cli *cli, sb_option option, bool *value);
 SB_MUST_CHECK bool sb_cli_int(sb_cli *cli, sb_option option, int64_t min, int64_t max,
@@ -50,7 +53,8 @@ SB_MUST_CHECK bool sb_cli_clamped(sb_cli *cli, sb_option option, int64_t min, in
 /* A string, number or boolean as text that lasts for the run; otherwise "". */
 const char *sb_cli_field(sb_cli *cli, sb_json object, const char *name);
 
-/* The argument, or all of stdin if it is "-" or missing. `what` names it in errors. */
+/* The argument, or all of stdin if it is "-" or missing, which must be UTF-8. `what` names it in
+ * errors. */
 SB_MUST_CHECK bool sb_cli_input(sb_cli *cli, size_t index, const char *what, size_t max_bytes,
                                 sb_str *text);
 

@@ -2,8 +2,6 @@
 #include "commands.h"
 
 #define WITH(option) SB_SETTING(SB_OPT_##option)
-#define TOOL_POLICY                                                                                \
-    (WITH(TOOLS) | WITH(ALLOW_INDEX_CHANGES) | WITH(ALLOW_WRITES) | WITH(FORMAT) | WITH(MAX_BYTES))
 #define REPORT (WITH(CONNECTION) | WITH(JSON))
 
 static bool run_completions(void *context) {
@@ -18,11 +16,11 @@ static bool run_manual(void *context) {
 }
 
 static const sb_command commands[] = {
-    {"mcp", NULL, "Serve MCP on stdin and stdout", TOOL_POLICY, sb_run_mcp, .is_default = true},
-    {"call", "TOOL [JSON]", "Call one tool, and show what a model would see", TOOL_POLICY,
-     sb_run_call, .details = "JSON is an object of arguments, or - to read one from stdin."},
-    {"setup", SB_CLIENTS, "Add sqlbridge to an AI client",
-     TOOL_POLICY | WITH(NAME) | WITH(FILE) | WITH(PRINT), sb_run_setup,
+    {"mcp", NULL, "Serve MCP on stdin and stdout", 0, sb_run_mcp, .is_default = true},
+    {"call", "TOOL [JSON]", "Call one tool, and show what a model would see", 0, sb_run_call,
+     .details = "JSON is an object of arguments, or - to read one from stdin."},
+    {"setup", SB_CLIENTS, "Add sqlbridge to an AI client", WITH(NAME) | WITH(FILE) | WITH(PRINT),
+     sb_run_setup,
      .details =
          "The entry has the backend that this command is given. All else in the client's file "
          "stays, a copy of it is kept, and passwords and tokens go into a private file."},
@@ -35,13 +33,14 @@ static const sb_command commands[] = {
     {"schema", "[TABLE]", "List the tables, or describe some", REPORT | WITH(SCHEMA), sb_run_schema,
      .details = "TABLE is a name, part of one, a pattern with *, or several with commas between."},
     {"query", "[SQL]", "Run one statement",
-     REPORT | WITH(CSV) | WITH(LIMIT) | WITH(TIMEOUT_SECONDS) | WITH(ALLOW_WRITES) | WITH(CONFIRM),
-     sb_run_query,
+     REPORT | WITH(CSV) | WITH(LIMIT) | WITH(TIMEOUT_SECONDS) | WITH(CONFIRM), sb_run_query,
      .details =
          "Without SQL it reads stdin. A table on a terminal has 100 rows unless --limit is given; "
          "any other output has all of them. A write needs --allow-writes and --confirm."},
-    {"explain", "[SQL]", "Draw a statement's plan, and where the time goes", REPORT | WITH(ANALYZE),
-     sb_run_explain, .details = "Without SQL it reads stdin."},
+    {"explain", "[SQL]", "Draw a statement's plan, and where the time goes",
+     REPORT | WITH(ANALYZE) | WITH(CONFIRM), sb_run_explain,
+     .details = "Without SQL it reads stdin. --analyze really runs a write, and so needs "
+                "--allow-writes and --confirm for one."},
 
     {"indexes list", NULL, "List pending recommendations", REPORT | WITH(ALL) | WITH(STATUS),
      sb_run_indexes_list, .is_default = true},

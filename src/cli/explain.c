@@ -17,7 +17,6 @@ typedef struct {
     sb_cli *cli;
     bool timed;
     double whole; /* the root's time or cost; 0 if the engine gives neither */
-
 } drawing;
 
 static double figure(sb_json node, const char *name, double fallback) {
@@ -158,6 +157,7 @@ bool sb_run_explain(void *context) {
     sb_buf *arguments = sb_session_arguments(cli);
     sb_json_put_str(arguments, "query", sql);
     sb_json_put_bool(arguments, "useAnalyze", sb_cli_has(cli, SB_OPT_ANALYZE));
+    sb_json_put_bool(arguments, "confirmMutation", sb_cli_has(cli, SB_OPT_CONFIRM));
     sb_json plan;
     if (!sb_session_tool_on_connection(cli, "analyze_query_plan", &plan))
         return false;

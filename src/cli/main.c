@@ -12,6 +12,8 @@ static bool run(sb_cli *cli) {
     sb_order order;
     if (!sb_program_read(&sb_sqlbridge, &cli->settings, &order, &cli->out.pending, &cli->error)) {
         cli->status = cli->error.code == SB_ERR_NOT_FOUND ? EXIT_UNKNOWN_COMMAND : EXIT_FAILED;
+        if (cli->status == EXIT_UNKNOWN_COMMAND && sb_cli_typed(cli, SB_OPT_DB))
+            sb_error_set_hint(&cli->error, "If it is a database, give it a --db of its own.");
         return false;
     }
     if (!order.command)

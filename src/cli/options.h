@@ -12,6 +12,11 @@ typedef enum {
     SB_OPT_CONFIG,
     SB_OPT_DEMO,
     SB_OPT_AUDIT,
+    SB_OPT_TOOLS,
+    SB_OPT_ALLOW_INDEX_CHANGES,
+    SB_OPT_ALLOW_WRITES,
+    SB_OPT_FORMAT,
+    SB_OPT_MAX_BYTES,
     SB_OPT_TOKEN,
     SB_OPT_RELAY_TOKEN,
     SB_OPT_TOKEN_FILE,
@@ -34,11 +39,6 @@ typedef enum {
     SB_OPT_VERSION,
 
     /* Those that a command names in its own entry. */
-    SB_OPT_TOOLS,
-    SB_OPT_ALLOW_INDEX_CHANGES,
-    SB_OPT_ALLOW_WRITES,
-    SB_OPT_FORMAT,
-    SB_OPT_MAX_BYTES,
     SB_OPT_CONNECTION,
     SB_OPT_JSON,
     SB_OPT_CSV,
@@ -60,6 +60,6 @@ typedef enum {
     SB_OPT_COUNT,
 } sb_option;
 
-#define SB_OPT_COMMON_COUNT SB_OPT_TOOLS
+#define SB_OPT_COMMON_COUNT SB_OPT_CONNECTION
 
 extern const sb_setting sb_options[SB_OPT_COUNT];

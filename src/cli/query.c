@@ -114,7 +114,7 @@ static void write_part(void *csv, sb_json part) {
 
 bool sb_run_query(void *context) {
     sb_cli *cli = context;
-    bool csv = sb_cli_has(cli, SB_OPT_CSV), json = sb_cli_has(cli, SB_OPT_JSON);
+    bool csv = sb_cli_has(cli, SB_OPT_CSV), json = sb_cli_wants_json(cli);
     if (csv && json)
         return SB_FAIL(&cli->error, SB_ERR_INVALID, "choose one of --csv and --json.");
     int64_t limit = cli->out.columns && !csv && !json ? TERMINAL_ROWS : ALL_ROWS, seconds = 0;

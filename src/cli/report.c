@@ -158,7 +158,7 @@ sb_json sb_report_array(sb_cli *cli, sb_buf *items) {
 }
 
 bool sb_report_json(sb_cli *cli, sb_json payload) {
-    bool wanted = sb_cli_has(cli, SB_OPT_JSON);
+    bool wanted = sb_cli_wants_json(cli);
     if (wanted && payload.at)
         sb_screen_json(&cli->out, payload);
     return wanted;

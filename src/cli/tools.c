@@ -50,9 +50,8 @@ static void show_block(sb_screen *screen, sb_str text) {
 bool sb_run_call(void *context) {
     sb_cli *cli = context;
     sb_json arguments;
-    if (!read_arguments(cli, &arguments) || !sb_backend_resolve(cli, SB_FOR_TERMINAL))
+    if (!read_arguments(cli, &arguments) || !sb_backend_resolve(cli, SB_FOR_CALL))
         return false;
-    cli->policy.for_person = false;
     const sb_answer *answer = sb_session_answer(cli, cli->arguments[0], arguments);
     if (!answer)
         return false;

@@ -178,6 +178,7 @@ static void attempt(sb_ticket *ticket) {
             await(ticket, AWAITS_CHILD, ticket->deadline_ms);
         else
             fail_soon(ticket, &error);
+        sb_transport_open(transport); /* while the child loads */
         return;
     }
     sb_token_read(&client->options, &client->token, &error);

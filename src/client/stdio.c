@@ -172,6 +172,10 @@ static void take_on_work(session *self) {
 
 static void on_input(void *context, sb_str bytes) {
     session *self = context;
+    if (self->input.failure) {
+        sb_log("cannot read stdin: %s", uv_strerror(self->input.failure));
+        self->exit_status = EXIT_FAILURE;
+    }
     self->framer.ended = !bytes.len;
     sb_framer_feed(&self->framer, bytes);
     take_on_work(self);

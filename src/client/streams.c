@@ -19,6 +19,9 @@ static bool is_pipe(uv_file fd) {
 static void take(sb_input *input, ssize_t count) {
     if (count <= 0)
         sb_input_flow(input, false);
+    /* A socket whose peer left something unread ends in a reset. */
+    if (count < 0 && count != UV_EOF && count != UV_ECONNRESET)
+        input->failure = (int)count;
     input->received(input->context, (sb_str){read_room, (size_t)SB_MAX(count, 0)});
 }
 
@@ -45,12 +48,19 @@ static void read_file(uv_idle_t *idle) {
 void sb_input_open(sb_input *input, uv_loop_t *loop) {
     if (is_pipe(STDIN)) {
         uv_pipe_init(loop, &input->as.pipe, 0);
-        uv_pipe_open(&input->as.pipe, STDIN);
+        input->failure = uv_pipe_open(&input->as.pipe, STDIN);
     } else if (uv_guess_handle(STDIN) != UV_TTY ||
                uv_tty_init(loop, &input->as.terminal, STDIN, 0) != 0) {
         uv_idle_init(loop, &input->as.file);
     }
     input->as.handle.data = input;
+}
+
+static void start_reading(sb_input *input) {
+    int status =
+        input->failure ? input->failure : uv_read_start(&input->as.stream, lend_room, on_read);
+    if (status != 0)
+        take(input, status);
 }
 
 void sb_input_flow(sb_input *input, bool flowing) {
@@ -63,8 +73,8 @@ void sb_input_flow(sb_input *input, bool flowing) {
         uv_idle_stop(&input->as.file);
     else if (!flowing)
         uv_read_stop(&input->as.stream);
-    else if (uv_read_start(&input->as.stream, lend_room, on_read) != 0)
-        take(input, 0);
+    else
+        start_reading(input);
 }
 
 bool sb_input_is_pipe(const sb_input *input) {

@@ -8,6 +8,7 @@
 typedef struct {
     void (*received)(void *context, sb_str bytes); /* empty at the end of the input */
     void *context;
+    int failure; /* libuv's code, if that is why the input ended */
 
     /* The rest is private. */
     union {

@@ -17,6 +17,13 @@ const char *const sb_system_no_local_mode = NULL;
 static int found_flags[STDERR_FILENO + 1];
 static pid_t parent;
 
+/* What GnuTLS's GNUTLS_SKIP_GLOBAL_INIT defines. Debian's libcurl loads GnuTLS for LDAP and RTMP,
+ * and its start before main costs 0.9 MB. A libcurl that uses it for HTTPS starts it itself. */
+int _gnutls_global_init_skip(void);
+int _gnutls_global_init_skip(void) {
+    return 1;
+}
+
 void sb_system_prepare_network(void) {
     (void)signal(SIGPIPE, SIG_IGN);
     struct rlimit files;

@@ -76,7 +76,9 @@ static void put_label(sb_buf *headers, const char *name, const char *value) {
     sb_buf_putc(headers, '\n');
 }
 
-static void open_transport(sb_transport *transport) {
+void sb_transport_open(sb_transport *transport) {
+    if (transport->multi)
+        return;
     sb_buf *headers = &transport->headers;
     transport->multi = sb_multi_new(transport->loop, on_done);
     sb_buf_printf(headers, "Accept: application/json%s\nUser-Agent: sqlbridge/" SB_VERSION "\n",
@@ -111,8 +113,7 @@ static void set_tls(CURL *easy, const sb_client_options *options) {
 }
 
 static sb_transfer *new_transfer(sb_transport *transport) {
-    if (!transport->multi)
-        open_transport(transport);
+    sb_transport_open(transport);
     sb_transfer *transfer = SB_NEW(sb_transfer);
     CURL *easy = transfer->easy = sb_multi_new_easy(transport->multi);
     transfer->transport = transport;

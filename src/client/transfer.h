@@ -48,6 +48,8 @@ struct sb_transfer {
     size_t header_capacity;
 };
 
+/* The first transfer does this if nobody has. */
+void sb_transport_open(sb_transport *transport);
 /* Once every transfer is released. */
 void sb_transport_close(sb_transport *transport);
 

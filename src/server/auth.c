@@ -7,6 +7,7 @@
 #include "sqlbridge/base/os.h"
 #include "sqlbridge/base/utf8.h"
 #include "sqlbridge/json/write.h"
+#include "sqlbridge/tools/rest.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -69,7 +70,7 @@ bool sb_bearer_mint(sb_store *store, sb_bearer_record *record, sb_arena *arena,
     record->created_ms = sb_clock_unix_ms();
 
     sb_buf text = {0};
-    sb_buf_puts(&text, "dsql_mcp_");
+    sb_buf_puts(&text, SB_TOKEN_PREFIX);
     add_random(&text, ID_BYTES);
     record->prefix = sb_arena_dup(arena, sb_buf_str(&text));
     sb_buf_putc(&text, '.');

@@ -166,6 +166,10 @@ bool sb_gate_admit(sb_visit *visit, const sb_route *route, const sb_roster *rost
     exchange->connection = &entry->connection;
     if (!sb_audit_allow(visit, entry->connection.id, error))
         return false;
-    return !entry->problem || SB_FAIL(error, SB_ERR_INVALID, "Connection \"%s\": %s",
-                                      entry->connection.id, entry->problem);
+    if (!entry->problem)
+        return true;
+    sb_error_set(error, SB_ERR_INVALID, "Connection \"%s\": %s", entry->connection.id,
+                 entry->problem);
+    sb_error_set_hint(error, "No call on it can work until its settings are corrected.");
+    return false;
 }

@@ -74,15 +74,15 @@ static bool read_number(const reading *in) {
         number = (double)exact;
     else if (!sb_str_to_double(in->text, &number) || (whole && number != floor(number)))
         return refuse(in, whole ? "a whole number" : "a number");
-    double bounded = fmax(number, (double)arg->min);
+    double bounded = SB_MAX(number, (double)arg->min);
     if (arg->max)
-        bounded = fmin(bounded, (double)arg->max);
+        bounded = SB_MIN(bounded, (double)arg->max);
     bool past_any_end = arg->max == SB_MAX_OFFSET && number > bounded;
     if (bounded != number && sb_tool_is_studio(in->call->tool) && !past_any_end)
         return refuse(in, sb_arena_format(&in->call->arena, "from %lld to %lld",
                                           (long long)arg->min, (long long)arg->max));
     in->value->number = whole ? (int64_t)bounded : 0;
-    in->value->asked = (int64_t)fmin(fmax(number, bounded), INT32_MAX - 1);
+    in->value->asked = (int64_t)SB_MIN(SB_MAX(number, bounded), INT32_MAX - 1);
     if (plain && bounded == number && in->type == SB_JSON_NUMBER)
         keep_text(in, in->text);
     else

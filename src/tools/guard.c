@@ -64,8 +64,7 @@ static const char *objection(sb_call *call, bool executes) {
     return sb_words(call,
                     "This session is read-only: send one statement that only reads. A person can "
                     "permit writes with --allow-writes.",
-                    effect == SB_PLANS_SQL ? "Only a read can be run for its plan."
-                                           : SB_WRITE_FLAGS);
+                    SB_WRITE_FLAGS);
 }
 
 static bool check_sql(sb_call *call, sb_str sql, sb_dialect dialect) {

@@ -1,6 +1,8 @@
 /* Finds secrets in free text by what stands before them. */
 #include "redact.h"
 
+#include "sqlbridge/tools/rest.h"
+
 /* A key may have any beginning, as in client_secret or PGPASSWORD. */
 static const char *const secret_keys[] = {"password", "passwd", "secret",     "token",
                                           "api_key",  "apikey", "secret_key", "private_key"};
@@ -32,13 +34,14 @@ static place user_information(sb_str text) {
          at++)
         if (text.ptr[at] == '@')
             end = at;
-    return (place){start, end - start};
+    bool placeholder = sb_str_is((sb_str){text.ptr + start, end - start}, "USER:PASSWORD");
+    return (place){start, placeholder ? 0 : end - start};
 }
 
 static place secret_after(sb_str text) {
     if (sb_str_starts(text, "://"))
         return user_information(text);
-    if (sb_str_starts(text, "dsql_mcp_"))
+    if (sb_str_starts(text, SB_TOKEN_PREFIX))
         return value_at(text, 0);
     if (sb_str_starts_nocase(text, "bearer "))
         return value_at(text, strlen("bearer") + count_while(text, strlen("bearer"), " ", true));

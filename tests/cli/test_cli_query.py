@@ -72,6 +72,25 @@ def test_a_write_needs_both_flags(sqlbridge, shop):
     assert shop.sql("SELECT count(mood) FROM customers") == "1"
 
 
+def test_analyzing_a_write_needs_both_flags(sqlbridge, shop):
+    explain = [
+        "explain",
+        "--analyze",
+        "--allow-writes",
+        "--db",
+        shop.url("writer"),
+        "INSERT INTO old.orders VALUES (1)",
+    ]
+    assert "Add --confirm" in sqlbridge(*explain).stderr
+    assert "Insert" in sqlbridge(*explain, "--confirm").stdout
+
+
+@pytest.mark.parametrize("encoding", ["latin-1", "utf-16"])
+def test_sql_in_another_encoding_is_not_run_as_something_else(sqlbridge, encoding):
+    done = sqlbridge("query", "--demo", input="SELECT 'Müller'".encode(encoding), encoding=None)
+    assert (done.returncode, done.stdout) == (1, b"") and b"not UTF-8" in done.stderr
+
+
 def test_errors_speak_of_flags(sqlbridge, shop):
     done = sqlbridge("query", "--db", f"a={shop.url()}", "--demo", "SELECT 1")
     assert "--connection is required" in done.stderr

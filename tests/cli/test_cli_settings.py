@@ -34,6 +34,7 @@ def test_the_docs_name_every_flag_and_variable(sqlbridge):
     ("args", "env", "status", "said"),
     [
         (["qeury"], {}, 2, "Did you mean 'query'?"),
+        (["--db", "a.db", "b.db"], {}, 2, "a --db of its own"),
         (["indexes", "helth"], {}, 1, "Did you mean 'health'?"),
         (["query", "--cvs"], {}, 1, "--csv"),
         (["whoami", "--csv"], {}, 1, "whoami does not take --csv"),
@@ -59,10 +60,34 @@ def test_a_mistake_is_named(sqlbridge, args, env, status, said):
 
 
 def test_a_password_in_the_wrong_place_is_not_repeated(sqlbridge):
-    for args in (["doctor", "--url"], ["whoami", "--url"], ["setup", "cursor", "--url"], ["--url"], []):
+    paths = (["connections", flag] for flag in ("--config", "--db-file", "--token-file", "--ca-file", "--login-dir"))
+    for args in (["doctor", "--url"], ["whoami", "--url"], ["setup", "cursor", "--url"], ["--url"], [], *paths):
         done = sqlbridge(*args, "postgres://reader:hunter2@127.0.0.1/shop")
         assert done.returncode != 0
         assert "hunter2" not in done.stdout + done.stderr
+
+
+def test_a_token_given_for_its_file_is_not_repeated(sqlbridge):
+    done = sqlbridge("--url", "127.0.0.1:1", env={"DEEPSQL_TOKEN_FILE": "dsql_mcp_hunter2"})
+    assert done.stderr == "Error: DEEPSQL_TOKEN_FILE takes a path, not a URL or a token.\n"
+
+
+def test_every_command_takes_a_clients_options(sqlbridge):
+    options = ["--demo", "--tools", "studio", "--allow-index-changes", "--format", "json", "--max-bytes", 1024]
+    assert sqlbridge("doctor", *options).returncode == 0
+    assert json.loads(sqlbridge("connections", *options).stdout)[0]["id"] == "demo"
+    assert (
+        len(json.loads(sqlbridge("query", "SELECT * FROM orders LIMIT 200", *options).stdout)["result"]["rows"]) == 200
+    )
+    assert "not enabled" in sqlbridge("call", "get_schema", *options).stderr
+
+
+@pytest.mark.parametrize(
+    ("database", "said"), [("nowhere.db", "No such file"), ("postgres://u:a/b@h/d", "USER:PASSWORD@")]
+)
+def test_a_database_that_cannot_be_opened_is_no_fault_of_the_sql(sqlbridge, database, said):
+    text = sqlbridge("call", "execute_sql", '{"query": "SELECT 1"}', "--db", database).stderr.splitlines()[-1]
+    assert said in text and "settings are corrected" in text and "Correct the SQL" not in text
 
 
 def test_a_flag_beats_a_variable(sqlbridge, deepsql):

@@ -104,7 +104,7 @@ def test_every_other_byte_stays(sqlbridge, home, tmp_path):
     target = link.rename(tmp_path / "dotfiles.json")
     link.symlink_to(target)
     target.chmod(0o640)
-    assert sqlbridge("setup", "vscode", "--demo").returncode == 0
+    assert sqlbridge("setup", "vscode", "--demo", umask=0o077).returncode == 0
     entry = json.dumps({"type": "stdio", "command": str(SHIM), "args": ["--demo"]}, indent="\t")
     added = f'\n"sqlbridge": {entry}'.replace("\n", "\r\n\t\t")
     assert target.read_bytes().decode() == f"{head}, // about a{added}{tail}"
@@ -131,6 +131,13 @@ def test_toml_is_added_to_and_then_changed_in_place(sqlbridge, home):
     assert path.read_text() == before + ours % '["--demo", "--tools", "all"] # mine\nrequired = true\n'
 
 
+@pytest.mark.parametrize("rest", ["", "\n[projects.\"/a = b\"]\n'a b' . c = 1\n"])
+def test_a_toml_entry_without_arguments_gains_them(sqlbridge, home, rest):
+    path = prepare(home, "codex", f'[mcp_servers.sqlbridge]\ncommand = "old" # mine{rest}')
+    assert sqlbridge("setup", "codex", "--demo").returncode == 0
+    assert path.read_text() == f'[mcp_servers.sqlbridge]\ncommand = "{SHIM}" # mine\nargs = ["--demo"]\n{rest[1:]}'
+
+
 @pytest.mark.parametrize(
     ("client", "content"),
     [
@@ -143,12 +150,14 @@ def test_toml_is_added_to_and_then_changed_in_place(sqlbridge, home):
         ("codex", 'mcp_servers.sqlbridge.command = "x"'),
         ("codex", '[mcp_servers.sqlbridge]\nurl = "https://x.example/mcp"'),
         ("codex", 'model = "never closed\n'),
+        ("codex", '```toml\nmodel = "x"\n```\n'),
+        ("codex", 'model = "x"\r[mcp_servers.sqlbridge]\r'),
     ],
 )
 def test_a_file_in_doubt_is_left_and_the_entry_printed(sqlbridge, home, client, content):
     path = prepare(home, client, content)
     done = sqlbridge("setup", client, "--demo")
-    assert (done.returncode, path.read_text()) == (1, content)
+    assert (done.returncode, path.read_bytes().decode()) == (1, content)
     assert str(SHIM) in done.stdout and "by hand" in done.stderr
 
 

@@ -44,6 +44,12 @@ def test_files(start, tmp_path):
     assert_answered((tmp_path / "out").read_text())
 
 
+def test_an_input_that_cannot_be_read_is_a_failure(start, tmp_path):
+    with open(tmp_path / "in", "w") as write_only:
+        process = start(stdin=write_only, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    assert b"cannot read stdin" in process.communicate(timeout=20)[1] and process.returncode == 1
+
+
 @pytest.mark.parametrize("closed", [[], [0], [1], [0, 1, 2]])
 def test_nothing_at_all(start, closed):
     process = start(stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, preexec_fn=lambda: list(map(os.close, closed)))

@@ -8,8 +8,6 @@
 #include "sqlbridge/base/os.h"
 #include "toml.h"
 
-#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
-
 typedef struct {
     const char *title;
     const char *variable; /* that stands for `folder`, or NULL */
@@ -92,8 +90,9 @@ static bool set_entry(sb_cli *cli, const client *chosen, const sb_entry_line *li
     bool ok = sb_toml_set_server(*text, sb_cli_text(cli, SB_OPT_NAME), line, &out);
     *text = sb_str_from(sb_arena_dup(&cli->arena, sb_buf_str(&out)));
     sb_buf_fini(&out);
-    return ok || SB_FAIL(&cli->error, SB_ERR_INVALID,
-                         "its servers are written in a form that could be damaged");
+    return ok ||
+           SB_FAIL(&cli->error, SB_ERR_INVALID,
+                   "it is not valid TOML, or has its servers in a form that could be damaged");
 }
 
 static bool print_entry(sb_cli *cli, const client *chosen, const sb_entry_line *line) {
@@ -147,7 +146,7 @@ bool sb_run_setup(void *context) {
     size_t index;
     if (!sb_choice_find(SB_CLIENTS, cli->arguments[0], "the client", &index, &cli->error))
         return false;
-    if (!*name || name[strspn(name, NAME_CHARACTERS)])
+    if (!*name || name[strspn(name, SB_NAME_CHARACTERS)])
         return SB_FAIL(&cli->error, SB_ERR_INVALID,
                        "--name can have letters, digits, - and _ only.");
     const client *chosen = &clients[index];

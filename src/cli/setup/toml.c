@@ -3,6 +3,8 @@
 
 #include "sqlbridge/json/write.h"
 
+#include <stdlib.h>
+
 #define SERVERS "mcp_servers"
 
 /* The length of the string that `text` opens with, or 0 if it never closes. */
@@ -58,6 +60,24 @@ static void add_key(sb_buf *path, sb_str code) {
     sb_buf_putc(path, '.');
 }
 
+/* Whether it has the outline of a header, or of a key and its value. */
+static bool is_sound(sb_str code) {
+    if (sb_str_starts(code, "["))
+        return sb_str_ends(code, "]");
+    size_t at = 0;
+    while ((at += strspn(code.ptr + at, SB_NAME_CHARACTERS ". \t")) < code.len &&
+           strchr("\"'", code.ptr[at]))
+        at += string_length(sb_str_skip(code, at));
+    return at + 1 < code.len && code.ptr[at] == '=';
+}
+
+static bool has_lone_cr(sb_str text) {
+    for (const char *cr = text.ptr; (cr = strchr(cr, '\r')); cr++)
+        if (cr[1] != '\n')
+            return true;
+    return false;
+}
+
 /* A JSON string is a TOML string too. */
 static void add_string(sb_buf *out, const char *text) {
     sb_buf_putc(out, '"');
@@ -85,7 +105,8 @@ typedef struct {
     sb_buf ours; /* "mcp_servers.NAME." */
     sb_buf path; /* of the table, then of the statement */
     size_t table_length;
-    bool has_table, has_command, has_args, in_doubt;
+    size_t after_command; /* in the output, or 0 */
+    bool has_table, has_args, in_doubt;
 } edit;
 
 static void copy_statement(edit *self, statement each, sb_buf *out) {
@@ -105,10 +126,10 @@ static void copy_statement(edit *self, statement each, sb_buf *out) {
     /* An inline table or dotted keys cannot be added to by a header; a URL rules out a command. */
     self->in_doubt |= (!header && code.len && self->table_length < ours.len &&
                        (under_ours || sb_str_is(path, SERVERS "."))) ||
-                      sb_str_is(key, "url.");
+                      sb_str_is(key, "url.") || (code.len && !is_sound(code));
     if (sb_str_is(key, "command.")) {
         add_command(out, self->line);
-        self->has_command = true;
+        self->after_command = out->len + each.tail.len;
     } else if (sb_str_is(key, "args.")) {
         add_args(out, self->line);
         self->has_args = true;
@@ -133,8 +154,19 @@ static void append_table(const edit *self, const char *name, sb_buf *out) {
     end_line(self, out);
 }
 
+static void insert_args(const edit *self, sb_buf *out) {
+    char *rest = sb_str_dup(sb_str_skip(sb_buf_str(out), self->after_command));
+    sb_buf_truncate(out, self->after_command);
+    end_line(self, out);
+    add_args(out, self->line);
+    end_line(self, out);
+    sb_buf_puts(out, rest);
+    free(rest);
+}
+
 bool sb_toml_set_server(sb_str text, const char *name, const sb_entry_line *line, sb_buf *out) {
-    edit self = {line, sb_str_find(text, SB_STR("\r\n")) ? "\r\n" : "\n"};
+    edit self = {line, sb_str_find(text, SB_STR("\r\n")) ? "\r\n" : "\n",
+                 .in_doubt = has_lone_cr(text)};
     sb_buf_printf(&self.ours, SERVERS ".%s.", name);
     while (text.len && !self.in_doubt) {
         statement each;
@@ -145,7 +177,9 @@ bool sb_toml_set_server(sb_str text, const char *name, const sb_entry_line *line
     }
     if (!self.has_table)
         append_table(&self, name, out);
+    else if (self.after_command && !self.has_args)
+        insert_args(&self, out);
     sb_buf_fini(&self.ours);
     sb_buf_fini(&self.path);
-    return !self.in_doubt && (!self.has_table || (self.has_command && self.has_args));
+    return !self.in_doubt && (!self.has_table || self.after_command);
 }

@@ -4,6 +4,9 @@
 
 #include "entry.h"
 
+/* Those of a key that needs no quotes. */
+#define SB_NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+
 /* Appends `text`, which ends in NUL, with [mcp_servers.NAME] added, or with that table's command
  * and args replaced. False if that cannot be done for certain. */
 SB_MUST_CHECK bool sb_toml_set_server(sb_str text, const char *name, const sb_entry_line *line,
