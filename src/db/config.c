@@ -26,7 +26,7 @@ static bool same_text(const char *a, const char *b) {
 
 bool sb_db_config_equal(const sb_db_config *a, const sb_db_config *b) {
     bool same = a->port == b->port && a->writable == b->writable && a->tls.mode == b->tls.mode &&
-                a->option_count == b->option_count;
+                a->many_users == b->many_users && a->option_count == b->option_count;
     for (size_t i = 0; same && i < SB_COUNT(text_fields); i++)
         same = same_text(*text_field(a, i), *text_field(b, i));
     for (size_t i = 0; same && i < a->option_count; i++)

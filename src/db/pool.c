@@ -1,16 +1,15 @@
 /* The links of one login. */
 #include "pool.h"
 
+#include "opening.h"
+
 #include "sqlbridge/base/clock.h"
-#include "sqlbridge/base/os.h"
 
 #include <stdlib.h>
 
-#define PASSWORD_FILE_MAX_BYTES (64 * SB_KIB)
-
-void sb_pool_init(sb_pool *pool, const sb_driver *driver, sb_target target) {
+void sb_pool_init(sb_pool *pool, sb_source *owner, const sb_driver *driver, sb_target target) {
     size_t size = target.access == SB_WRITE_LOGIN ? SB_WRITE_POOL_SIZE : driver->pool_size;
-    *pool = (sb_pool){driver, target, size, .idle = sb_alloc(size, sizeof(sb_idle_link))};
+    *pool = (sb_pool){owner, driver, target, size, .idle = sb_alloc(size, sizeof(sb_idle_link))};
     sb_turns_init(&pool->turns);
 }
 
@@ -18,36 +17,6 @@ void sb_pool_fini(sb_pool *pool) {
     sb_pool_close_idle(pool, 0);
     sb_turns_fini(&pool->turns);
     free(pool->idle);
-}
-
-static bool read_password(const char *path, sb_arena *arena, const char **password,
-                          sb_error *error) {
-    sb_buf text = {.limit = PASSWORD_FILE_MAX_BYTES};
-    bool ok = sb_file_read(path, &text, error);
-    sb_str line = sb_str_trim(sb_buf_str(&text));
-    *password = sb_arena_dup(arena, line);
-    if (ok && (line.len == 0 || strcspn(*password, "\n") < line.len))
-        ok = SB_FAIL(error, SB_ERR_INVALID,
-                     "%s must hold the password alone, as one line of UTF-8.", path);
-    if (!ok)
-        sb_error_set(error, SB_ERR_UNAVAILABLE, "Cannot use the passwordFile: %s", error->message);
-    sb_buf_fini(&text);
-    return ok;
-}
-
-static sb_link *open_link(const sb_pool *pool, const sb_job *job, sb_error *error) {
-    sb_target target = pool->target;
-    const sb_login *login =
-        target.access == SB_WRITE_LOGIN ? &target.config->write_login : &target.config->login;
-    target.user = login->user;
-    target.password = login->password;
-    sb_arena arena = {0};
-    sb_link *link = NULL;
-    if (!login->password_file ||
-        read_password(login->password_file, &arena, &target.password, error))
-        link = pool->driver->open(&target, job, error);
-    sb_arena_fini(&arena);
-    return link;
 }
 
 typedef struct {
@@ -78,7 +47,7 @@ static sb_link *grow(const request *wanted, const sb_job *job, sb_error *error) 
     }
     pool->opening++;
     sb_turns_unlock(&pool->turns);
-    sb_link *link = open_link(pool, job, error);
+    sb_link *link = sb_pool_open_link(pool, job, error);
     sb_turns_lock(&pool->turns);
     pool->opening--;
     if (!link && first && error->code == SB_ERR_UNAVAILABLE && sb_job_remaining_ms(job) > 0) {

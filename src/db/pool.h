@@ -12,11 +12,13 @@ typedef struct {
 } sb_idle_link;
 
 typedef struct {
+    sb_source *owner; /* a reference to it keeps the pool */
     const sb_driver *driver;
     sb_target target; /* without the login, which is worked out at each connect */
     size_t size;
     sb_turns turns;
     size_t opening;
+    atomic_size_t attempts; /* threads that are connecting, for a caller or no longer */
     size_t lent;
     sb_idle_link *idle; /* the latest last */
     size_t idle_count;
@@ -24,7 +26,7 @@ typedef struct {
     sb_error failure; /* the last of them */
 } sb_pool;
 
-void sb_pool_init(sb_pool *pool, const sb_driver *driver, sb_target target);
+void sb_pool_init(sb_pool *pool, sb_source *owner, const sb_driver *driver, sb_target target);
 void sb_pool_fini(sb_pool *pool);
 
 /* NULL on failure. */

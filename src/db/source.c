@@ -18,13 +18,18 @@ struct sb_source {
     sb_schema_cache schema;
 };
 
+/* Advice quotes the statements and columns that a login may see, so a team's logins share none.
+ * With no database named, the login decides which is reached. */
 static const char *make_key(sb_source *source) {
     const sb_db_config *config = source->driver ? &source->resolved : &source->config;
     const char *engine = sb_source_engine(source);
     const char *database = config->database ? config->database : "";
-    if (!sb_source_can(source, SB_IS_FILE))
-        return sb_arena_format(&source->arena, "%s://%s:%d/%s", engine,
-                               config->host ? config->host : "", config->port, database);
+    if (!sb_source_can(source, SB_IS_FILE)) {
+        const char *user = config->many_users || !*database ? config->login.user : NULL;
+        return sb_arena_format(&source->arena, "%s://%s%s%s:%d/%s", engine, user ? user : "",
+                               user ? "@" : "", config->host ? config->host : "", config->port,
+                               database);
+    }
     char *real = sb_path_real(database);
     const char *key = sb_arena_format(&source->arena, "%s:%s", engine, real ? real : database);
     free(real);
@@ -38,7 +43,7 @@ static void attach_driver(sb_source *source, const sb_driver *driver) {
         source->resolved.port = driver->default_port;
     source->shared = driver->shared_new ? driver->shared_new() : NULL;
     for (sb_access access = SB_READ_LOGIN; access <= SB_WRITE_LOGIN; access++)
-        sb_pool_init(&source->pools[access], driver,
+        sb_pool_init(&source->pools[access], source, driver,
                      (sb_target){&source->resolved, access, .shared = source->shared});
     sb_schema_cache_init(&source->schema);
 }

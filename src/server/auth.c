@@ -4,6 +4,7 @@
 #include "sqlbridge/base/clock.h"
 #include "sqlbridge/base/encoding.h"
 #include "sqlbridge/base/log.h"
+#include "sqlbridge/base/map.h"
 #include "sqlbridge/base/os.h"
 #include "sqlbridge/base/utf8.h"
 #include "sqlbridge/json/write.h"
@@ -23,6 +24,7 @@
 #define USE_PRECISION_MS 60000
 /* More are noticed again at their next use. */
 #define MAX_UNRECORDED_USES 64
+#define LEASES 64
 
 typedef struct {
     char hex[2 * SHA256_DIGEST_LENGTH + 1];
@@ -33,11 +35,19 @@ typedef struct {
     size_t count;
 } uses;
 
+/* A token as the store gave it a moment ago, which spares a busy client a transaction a call. */
+typedef struct {
+    digest presented;
+    sb_bearer token;
+    int64_t until_us;
+} lease;
+
 struct sb_auth {
     sb_store *store; /* its own, so that a check never queues behind a write */
     digest binding;
-    uv_mutex_t lock; /* for `unrecorded` */
+    uv_mutex_t lock; /* for the rest */
     uses unrecorded;
+    lease leases[LEASES]; /* by the digest's hash; a newer takes an older one's place */
 };
 
 static digest digest_of(sb_str text) {
@@ -159,12 +169,35 @@ static void notice_use(sb_auth *auth, int64_t id) {
     uv_mutex_unlock(&auth->lock);
 }
 
+static lease *lease_for(sb_auth *auth, const digest *presented) {
+    return &auth->leases[sb_hash(sb_str_from(presented->hex)) % LEASES];
+}
+
+static bool find_token(sb_auth *auth, const digest *presented, sb_bearer *token, sb_error *error) {
+    lease *held = lease_for(auth, presented);
+    int64_t now_us = sb_clock_us();
+    uv_mutex_lock(&auth->lock);
+    bool leased = now_us < held->until_us && strcmp(held->presented.hex, presented->hex) == 0 &&
+                  sb_clock_unix_ms() < held->token.expires_ms;
+    if (leased)
+        *token = held->token;
+    uv_mutex_unlock(&auth->lock);
+    if (leased)
+        return true;
+    if (!sb_bearers_find(auth->store, presented->hex, auth->binding.hex, token, error))
+        return false;
+    uv_mutex_lock(&auth->lock);
+    *held = (lease){*presented, *token, now_us + (int64_t)SB_BEARER_LEASE_MS * 1000};
+    uv_mutex_unlock(&auth->lock);
+    return true;
+}
+
 bool sb_auth_check(sb_auth *auth, const char *authorization, sb_bearer *token, sb_error *error) {
     sb_str header = sb_str_trim(sb_str_from(authorization));
     if (!sb_str_starts_nocase(header, "Bearer "))
         return SB_FAIL(error, SB_ERR_NOT_FOUND, "There is no bearer token.");
     digest presented = digest_of(sb_str_trim(sb_str_skip(header, strlen("Bearer "))));
-    if (!sb_bearers_find(auth->store, presented.hex, auth->binding.hex, token, error))
+    if (!find_token(auth, &presented, token, error))
         return false;
     if (sb_clock_unix_ms() - token->last_used_ms >= USE_PRECISION_MS)
         notice_use(auth, token->id);

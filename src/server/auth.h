@@ -31,8 +31,8 @@ void sb_auth_free(sb_auth *auth);
 /* Binds tokens to the server's URL, label and secret, revoking them all if one has changed. */
 SB_MUST_CHECK bool sb_auth_bind(sb_auth *auth, sb_error *error);
 
-/* Reads an Authorization header, or NULL. The store is asked every time, so a revocation by any
- * process holds at once. SB_ERR_NOT_FOUND for a bad token of whatever kind. */
+/* Reads an Authorization header, or NULL. A revocation by any process holds once that has
+ * returned. SB_ERR_NOT_FOUND for a bad token of whatever kind. */
 SB_MUST_CHECK bool sb_auth_check(sb_auth *auth, const char *authorization, sb_bearer *token,
                                  sb_error *error);
 

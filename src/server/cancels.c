@@ -2,6 +2,7 @@
 #include "cancels.h"
 
 #include "sqlbridge/base/clock.h"
+#include "sqlbridge/base/map.h"
 
 #include <stdlib.h>
 #include <sys/queue.h>
@@ -9,6 +10,7 @@
 
 #define EARLY_CANCELS 256
 #define EARLY_CANCEL_MS 5000
+#define ENDED_KEYS 1024
 
 struct sb_cancellable {
     LIST_ENTRY(sb_cancellable) link;
@@ -29,6 +31,8 @@ struct sb_cancels {
     early_cancel early[EARLY_CANCELS];   /* a ring: the oldest gives way */
     size_t next_early;
     int64_t any_early_until_ms;
+    uint64_t ended[ENDED_KEYS]; /* a ring of the hashes of the keys that left last */
+    size_t next_ended;
 };
 
 sb_cancels *sb_cancels_new(void) {
@@ -63,6 +67,15 @@ static void keep_early_cancel(sb_cancels *cancels, sb_str key) {
     cancels->any_early_until_ms = early->until_ms;
 }
 
+/* Such a cancel is late, and must not lie in wait for the key's next use. */
+static bool has_ended(const sb_cancels *cancels, sb_str key) {
+    uint64_t hash = sb_hash(key);
+    for (size_t i = 0; i < ENDED_KEYS; i++)
+        if (cancels->ended[i] == hash)
+            return true;
+    return false;
+}
+
 sb_cancellable *sb_cancels_enter(sb_cancels *cancels, sb_str key, atomic_bool *flag) {
     sb_cancellable *work = sb_alloc(1, sizeof *work + key.len);
     work->flag = flag;
@@ -81,6 +94,8 @@ void sb_cancels_leave(sb_cancels *cancels, sb_cancellable *work) {
         return;
     uv_mutex_lock(&cancels->lock);
     LIST_REMOVE(work, link);
+    cancels->ended[cancels->next_ended++ % ENDED_KEYS] =
+        sb_hash((sb_str){work->key, work->key_len});
     uv_mutex_unlock(&cancels->lock);
     free(work);
 }
@@ -94,7 +109,7 @@ bool sb_cancels_fire(sb_cancels *cancels, sb_str key, bool may_be_early) {
             found = true;
         }
     }
-    if (!found && may_be_early)
+    if (!found && may_be_early && !has_ended(cancels, key))
         keep_early_cancel(cancels, key);
     uv_mutex_unlock(&cancels->lock);
     return found;

@@ -16,6 +16,6 @@ sb_cancellable *sb_cancels_enter(sb_cancels *cancels, sb_str key, atomic_bool *f
 /* Takes NULL too. */
 void sb_cancels_leave(sb_cancels *cancels, sb_cancellable *work);
 
-/* Whether any work had this key. If none had, and `may_be_early`, the next to enter with it in a
- * few seconds is stopped: a cancel can overtake its request on another connection. */
+/* Whether any work had this key. If none has, or had lately, and `may_be_early`, the next to enter
+ * with it in a few seconds is stopped: a cancel can overtake its request on another connection. */
 bool sb_cancels_fire(sb_cancels *cancels, sb_str key, bool may_be_early);

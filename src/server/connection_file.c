@@ -240,7 +240,8 @@ static bool read_database(reader *in, const sb_field *fields, sb_db_config *conf
                           sb_entry *entry) {
     sb_document *document = &in->document;
     const char *url = NULL;
-    *config = (sb_db_config){.engine = "", .tls = in->default_tls};
+    *config =
+        (sb_db_config){.engine = "", .many_users = !in->options->local, .tls = in->default_tls};
     if (!sb_field_text(document, fields[TYPE], &config->engine) ||
         !read_setting(in, fields[HOST], &config->host) ||
         !read_port(document, fields[PORT], &config->port) ||

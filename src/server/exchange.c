@@ -5,12 +5,10 @@
 #include "url.h"
 
 #include "sqlbridge/base/encoding.h"
-#include "sqlbridge/base/utf8.h"
 
 #include <uv.h>
 
 #define DEFAULT_TIMEOUT_MS 120000
-#define MAX_EXECUTION_ID_BYTES 256
 /* Parts run this far ahead of their readers, so that a pause in reading seldom holds a statement.
  */
 #define MAX_AHEAD_BYTES (96 * SB_MIB)
@@ -70,9 +68,8 @@ const char *sb_exchange_param(sb_exchange *exchange, const char *name) {
 
 /* No user's name holds a line break, so no id can reach into another user's keys. */
 static sb_str cancel_key(sb_exchange *exchange, sb_str execution_id) {
-    sb_str id = sb_utf8_prefix(execution_id, MAX_EXECUTION_ID_BYTES);
-    return sb_str_from(
-        sb_arena_format(&exchange->arena, "\n%s\n%.*s", exchange->caller.user, SB_STR_ARG(id)));
+    return sb_str_from(sb_arena_format(&exchange->arena, "\n%s\n%.*s", exchange->caller.user,
+                                       SB_STR_ARG(execution_id)));
 }
 
 void sb_exchange_cancellable(sb_exchange *exchange, sb_str execution_id) {

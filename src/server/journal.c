@@ -1,6 +1,8 @@
 /* Appends lines to a file or a stream, through rotation, full disks and stalled readers. */
 #include "journal.h"
 
+#include "sqlbridge/base/clock.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -10,14 +12,17 @@
 #include <uv.h>
 
 #define STALLED_READER_MS 2000
+/* Looking at the path costs as much as writing, so lines this close together share one look. */
+#define SAME_LOOK_US 200
 
 struct sb_journal {
     uv_mutex_t lock;
     char *path; /* NULL for stdout */
     int fd;
     struct stat file;
-    bool torn;    /* the last line lacks its end */
-    bool stalled; /* the reader has been waited for in vain, so others need not wait too */
+    int64_t seen_us; /* when the path last led to `file` */
+    bool torn;       /* the last line lacks its end */
+    bool stalled;    /* the reader has been waited for in vain, so others need not wait too */
 };
 
 static bool ends_mid_line(const sb_journal *journal) {
@@ -39,10 +44,16 @@ static bool reopen(sb_journal *journal) {
     return true;
 }
 
-static bool rotated(const sb_journal *journal) {
+static bool rotated(sb_journal *journal) {
+    int64_t now_us = sb_clock_us();
+    if (!journal->path || now_us - journal->seen_us < SAME_LOOK_US)
+        return false;
     struct stat now;
-    return journal->path && (stat(journal->path, &now) != 0 || now.st_ino != journal->file.st_ino ||
-                             now.st_dev != journal->file.st_dev);
+    if (stat(journal->path, &now) != 0 || now.st_ino != journal->file.st_ino ||
+        now.st_dev != journal->file.st_dev)
+        return true;
+    journal->seen_us = now_us;
+    return false;
 }
 
 static bool has_room(sb_journal *journal) {

@@ -5,6 +5,7 @@
 #include "sqlbridge/base/clock.h"
 
 #include <stdio.h>
+#include <uv.h>
 
 /* For each user, of those that tokens have minted and that have not expired. */
 #define MAX_MINTED 1000
@@ -18,6 +19,11 @@
 
 static void take_int(void *value, sqlite3_stmt *row) {
     *(int64_t *)value = sqlite3_column_int64(row, 0);
+}
+
+static bool outwait_leases(void) {
+    uv_sleep(SB_BEARER_LEASE_MS);
+    return true;
 }
 
 typedef struct {
@@ -37,7 +43,8 @@ static bool rebind(sb_store *store, void *context, sb_error *error) {
 }
 
 bool sb_bearers_bind(sb_store *store, const char *binding, int64_t *revoked, sb_error *error) {
-    return sb_store_transact(store, rebind, &(rebinding){binding, revoked}, error);
+    return sb_store_transact(store, rebind, &(rebinding){binding, revoked}, error) &&
+           (*revoked == 0 || outwait_leases());
 }
 
 bool sb_bearers_add(sb_store *store, sb_bearer_record *record, const char *digest,
@@ -131,5 +138,5 @@ bool sb_bearers_revoke(sb_store *store, const sb_bearer_filter *filter, int64_t 
         FILTER_BINDS(filter), .changes = revoked};
     return sb_store_run(store, &count, error) &&
            (matches || SB_FAIL(error, SB_ERR_NOT_FOUND, "There is no such token.")) &&
-           sb_store_run(store, &revoke, error);
+           sb_store_run(store, &revoke, error) && outwait_leases();
 }

@@ -69,6 +69,8 @@ static void answer(sb_source *source, sb_json request, sb_buf *out) {
     sb_statement statement = {.sql = sb_json_view(sb_json_get(request, "sql"), &sql),
                               .mode = write ? SB_RUN_WRITE : SB_RUN_GUARDED,
                               .max_rows = sb_json_int_or(sb_json_get(request, "maxRows"), 0)};
+    sb_sql_verdict verdict = sb_sql_judge(statement.sql, sb_source_dialect(source));
+    statement.verdict = &verdict;
     sb_job job = {.cancelled = &cancelled};
     sb_job_limit(&job, sb_json_int_or(sb_json_get(request, "timeoutMs"), DEFAULT_TIMEOUT_MS));
     collector result = {{take_columns, take_row}, .rows_left = statement.max_rows};

@@ -1,5 +1,7 @@
 """Databases that come and go, passwords, TLS and PgBouncer."""
 
+import os
+import platform
 import select
 import shutil
 import socket
@@ -10,7 +12,7 @@ from urllib.parse import quote
 import pytest
 from support.certificates import Authority
 from support.postgres import PASSWORD, Postgres, postgres_program
-from support.programs import wait_for
+from support.programs import free_port, wait_for
 from support.server import entry
 
 AWKWARD = "p@ss/w#rd%41:?x"
@@ -208,3 +210,16 @@ def test_the_connection_test_gives_the_sql_for_what_is_missing(shops, pg_shop):
     pg_shop.sql(found["pg_stat_statements"]["error"])
     assert check()["pg_stat_statements"]["granted"]
     assert shops.post("/connections/test", {"id": "lite"}).ok["version"].startswith("SQLite 3.")
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="it stalls glibc's resolver")
+@pytest.mark.parametrize("engine", ["postgres", "mysql"])
+def test_a_name_look_up_that_hangs_is_given_up(probe, tmp_path, engine):
+    """The resolver waits for its settings, which never come."""
+    os.mkfifo(tmp_path / "host.conf")
+    stalled = probe(f"{engine}://reader@localhost:{free_port()}/shop", {"RESOLV_HOST_CONF": f"{tmp_path}/host.conf"})
+    outcome = stalled.run("SELECT 1", timeout_ms=100)
+    assert (outcome.code, "cannot be looked up" in outcome.hint) == ("timeout", True)
+    stalled.send("SELECT 1")
+    stalled.cancel()
+    assert stalled.receive().code == "cancelled"

@@ -111,3 +111,9 @@ def test_the_refusal_holds_the_sql_that_makes_a_proper_login(probe, owned):
     advice = probe(owned.url("postgres")).run("SELECT 1").error
     owned.sql(advice[advice.index("CREATE ROLE") :].replace("choose one", PASSWORD))
     assert probe(owned.url("sqlbridge")).rows("SELECT count(*) FROM orders") == [[3]]
+
+
+@pytest.mark.parametrize("sql", ["PREPARE TRANSACTION 'kept'", "; /* */ prepare\n transaction 'kept'"])
+def test_a_transaction_cannot_be_left_prepared(owner, owned, sql):
+    assert owner.run(sql).code == "denied"
+    assert owned.sql("SELECT count(*) FROM pg_prepared_xacts") == "0"

@@ -130,3 +130,26 @@ def test_a_cancel_that_overtakes_its_call_stops_that_call_only(gated):
     assert gated.query("everyone", "SELECT 1", executionId="other").status == 200
     assert gated.query("everyone", "SELECT pg_sleep(20)", executionId="early").json["errorCode"] == "QUERY_CANCELLED"
     assert gated.query("everyone", "SELECT 1", executionId="early").status == 200
+
+
+def test_a_cancel_that_comes_late_spares_the_next_call_of_that_name(gated):
+    assert gated.query("everyone", "SELECT 1", executionId="late").status == 200
+    assert not gated.post("/connections/everyone/query/late/cancel").ok["cancelled"]
+    assert gated.query("everyone", "SELECT 1", executionId="late").status == 200
+
+
+def test_a_cancel_goes_by_the_whole_of_a_long_name(gated):
+    start = "n" * 300
+    assert not gated.post(f"/connections/everyone/query/{start}a/cancel").ok["cancelled"]
+    assert gated.query("everyone", "SELECT 1", executionId=f"{start}b").status == 200
+
+
+def test_logins_to_one_database_share_no_notes_or_advice(server, untuned):
+    connections = [entry("wide", untuned.url("writer"), roles=["admin"]), entry("narrow", untuned.url())]
+    running = server([*connections, entry("twin", untuned.url("writer"))])
+    [table, *_] = running.get("/connections/narrow/schema").ok["schema"]["tables"]
+    assert running.post("/brain/notes", {"connectionId": "wide", "tableName": table["name"], "noteText": "Ours"}).ok
+    assert running.post("/index-recommendations/generate/wide").ok["count"] > 0
+    for route in ("/brain/notes", "/index-recommendations"):
+        assert running.get(f"{route}/narrow", token=running.user).ok == []
+        assert running.get(f"{route}/twin").ok

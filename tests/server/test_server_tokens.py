@@ -11,6 +11,7 @@ from contextlib import closing
 from typing import Any
 
 import pytest
+from support.programs import wait_for
 from support.server import Server
 
 TOKENS = "/auth/mcp-tokens"
@@ -117,7 +118,7 @@ def test_an_expired_token_is_refused(shared):
     assert works(shared, token)
     with closing(sqlite3.connect(shared.data / "sqlbridge.db")) as store, store:
         store.execute("UPDATE tokens SET expires_ms = created_ms WHERE user = 'late'")
-    assert not works(shared, token)
+    wait_for(lambda: not works(shared, token), "the token to expire")
     assert "expired" in shared.command("token", "list", "--user", "late").stdout
 
 
@@ -177,3 +178,11 @@ def test_another_spelling_of_the_same_url_revokes_nothing(server):
     running.stop()
     running.start("--url", " HTTPS://SQL.test:443/api/mcp", "--token-label", "a ")
     assert works(running, running.admin)
+
+
+def test_a_token_in_constant_use_is_refused_as_soon_as_it_is_revoked(shared):
+    for _ in range(10):
+        minted = shared.post("/auth/mcp-tokens", {"name": "busy"}).ok
+        assert works(shared, minted["token"])
+        assert shared.request("DELETE", f"/auth/mcp-tokens/{minted['id']}").ok
+        assert not works(shared, minted["token"])

@@ -23,6 +23,7 @@ fsync = off
 full_page_writes = off
 autovacuum = off
 max_connections = 300
+max_prepared_transactions = 2
 max_locks_per_transaction = 512
 shared_preload_libraries = 'pg_stat_statements'
 pg_stat_statements.max = 10000

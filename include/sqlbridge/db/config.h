@@ -41,6 +41,7 @@ typedef struct {
     sb_login login;
     bool writable;
     sb_login write_login; /* if writable; a file engine needs none */
+    bool many_users;      /* its users may be others than those of another login to it */
     sb_tls tls;
     sb_db_option *options;
     size_t option_count;

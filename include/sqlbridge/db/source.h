@@ -20,7 +20,8 @@ const sb_db_config *sb_source_config(const sb_source *source);
 /* The `dbType`: postgres, mysql, sqlite or duckdb; as typed for an engine that we lack. */
 const char *sb_source_engine(const sb_source *source);
 sb_dialect sb_source_dialect(const sb_source *source);
-/* What the store files this database under: engine, host, port and database, or the real path. */
+/* What the store files this database under: engine, host, port and database, with the login if
+ * there are `many_users`; or the real path. */
 const char *sb_source_key(const sb_source *source);
 
 typedef enum {

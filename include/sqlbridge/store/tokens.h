@@ -6,6 +6,9 @@
 
 #define SB_BEARER_USER_MAX 128 /* bytes */
 #define SB_BEARER_NAME_MAX 120 /* characters */
+/* What sb_bearers_find gave may be relied on for this long from before the call, since whatever
+ * revokes a token waits as long before it returns. */
+#define SB_BEARER_LEASE_MS 10
 
 /* Whom a token stands for, and until when. */
 typedef struct {

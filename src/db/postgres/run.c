@@ -85,15 +85,24 @@ static bool run_guarded(sb_pg_link *link, const char *sql, int64_t row_limit, sb
 
 /* A LIMIT lets the server plan for few rows and end by itself, and costs no cancel. */
 static bool takes_limit(const sb_statement *statement) {
-    if (statement->max_rows <= 0)
-        return false;
-    sb_sql_verdict verdict = sb_sql_judge(statement->sql, SB_DIALECT_POSTGRES);
-    return verdict.class == SB_SQL_READ && !verdict.own_limit &&
-           strcmp(verdict.verb, "SELECT") == 0;
+    const sb_sql_verdict *verdict = statement->verdict;
+    return statement->max_rows > 0 && verdict && verdict->class == SB_SQL_READ &&
+           !verdict->own_limit && strcmp(verdict->verb, "SELECT") == 0;
+}
+
+/* A prepared transaction has left the session, so no rollback or DISCARD would end it. */
+static bool prepares_transaction(sb_str sql) {
+    sb_lexer lexer = sb_lexer_start(sql, SB_DIALECT_POSTGRES);
+    sb_token first = sb_lexer_next(&lexer);
+    while (sb_token_is_symbol(first, ';'))
+        first = sb_lexer_next(&lexer);
+    return sb_token_is(first, "prepare") && sb_token_is(sb_lexer_next(&lexer), "transaction");
 }
 
 static bool run_read(sb_pg_link *link, const sb_statement *statement, const char *sql,
                      sb_row_sink *sink, const sb_job *job, sb_error *error) {
+    if (prepares_transaction(statement->sql))
+        return SB_FAIL(error, SB_ERR_DENIED, "A read may not prepare a transaction.");
     if (takes_limit(statement)) {
         char *limited = sb_format("%s\nLIMIT %" PRId64, sql, statement->max_rows);
         bool ok = run_guarded(link, limited, statement->max_rows, sink, job, error);
