@@ -3,7 +3,8 @@
 
 #include "sqlbridge/base/core.h"
 
-/* Makes stdin and stdout carry bytes unchanged, a closed pipe an error, and the arguments UTF-8. */
+/* Makes stdin and stdout carry bytes unchanged, writing to a closed pipe or stream an error, and
+ * the arguments UTF-8. */
 void sb_platform_init(int *argc, char ***argv);
 
 /* The columns of the terminal on stdout or stderr, or 0 if that is not one. */

@@ -3,6 +3,7 @@
 
 #ifndef _WIN32
 
+#include <fcntl.h>
 #include <locale.h>
 #include <signal.h>
 #include <sys/ioctl.h>
@@ -25,6 +26,10 @@ void sb_platform_init(int *argc, char ***argv) {
     (void)argc;
     (void)argv;
     (void)signal(SIGPIPE, SIG_IGN);
+    /* Otherwise the next thing to be opened would take the number of a closed stream. */
+    for (int fd = 0; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFL) < 0)
+            (void)open("/dev/null", O_RDONLY);
 }
 
 size_t sb_platform_columns(int fd) {

@@ -13,7 +13,7 @@ void sb_system_prepare_network(void);
 void sb_system_hide_socket(curl_socket_t socket); /* from child processes */
 int sb_system_close_socket(curl_socket_t socket);
 
-/* Call before anything is opened, which would take the number of a closed stream. */
+/* Notes how the streams were found, and who the parent is. */
 void sb_system_claim_stdio(void);
 /* Leaves the streams as they were found, for the programs that share them. */
 void sb_system_release_stdio(void);

@@ -14,7 +14,7 @@ enum { WANTED_FILES = 1024 };
 
 const char *const sb_system_no_local_mode = NULL;
 
-static int found_flags[STDERR_FILENO + 1];
+static int found_flags[STDERR_FILENO];
 static pid_t parent;
 
 /* What GnuTLS's GNUTLS_SKIP_GLOBAL_INIT defines. Debian's libcurl loads GnuTLS for LDAP and RTMP,
@@ -43,11 +43,8 @@ int sb_system_close_socket(curl_socket_t socket) {
 
 void sb_system_claim_stdio(void) {
     parent = getppid();
-    for (int fd = 0; fd <= STDERR_FILENO; fd++) {
+    for (int fd = 0; fd < STDERR_FILENO; fd++)
         found_flags[fd] = fcntl(fd, F_GETFL);
-        if (found_flags[fd] < 0)
-            found_flags[fd] = fcntl(open("/dev/null", O_RDWR), F_GETFL);
-    }
 }
 
 void sb_system_release_stdio(void) {

@@ -41,7 +41,8 @@ static bool measure_line(sb_framer *framer, size_t *length) {
 
 static sb_frame_kind end_headers(sb_framer *framer, sb_str *text) {
     framer->in_headers = false;
-    if (framer->length < 0)
+    framer->refused = framer->length < 0;
+    if (framer->refused)
         return SB_FRAME_NO_LENGTH;
     if ((uint64_t)framer->length <= SB_MCP_MAX_MESSAGE_BYTES) {
         framer->state = SB_FRAMER_BODY;
@@ -56,14 +57,27 @@ static sb_frame_kind end_headers(sb_framer *framer, sb_str *text) {
     return SB_FRAME_TOO_LARGE;
 }
 
+/* A message where headers should be. Its sender would wait for ever, unless it is the body of a
+ * frame that has been refused already. */
+static sb_frame_kind refuse_bare_message(sb_framer *framer, sb_str line, sb_str *text) {
+    bool told = framer->refused;
+    framer->refused = false;
+    framer->finder = (sb_id_finder){0};
+    sb_id_finder_feed(&framer->finder, line);
+    *text = framer->finder.id;
+    return told ? SB_FRAME_NONE : SB_FRAME_NO_LENGTH;
+}
+
 static sb_frame_kind read_header(sb_framer *framer, sb_str line, sb_str *text) {
     if (!line.len)
         return framer->in_headers ? end_headers(framer, text) : SB_FRAME_NONE;
+    /* After a wrong length, the next header starts in the middle of a line. */
+    const char *header = sb_str_find_nocase(line, SB_STR(LENGTH_HEADER));
+    if (!framer->in_headers && !header && sb_str_starts(line, "{"))
+        return refuse_bare_message(framer, line, text);
     if (!framer->in_headers)
         framer->length = -1;
     framer->in_headers = true;
-    /* After a wrong length, the next header starts in the middle of a line. */
-    const char *header = sb_str_find_nocase(line, SB_STR(LENGTH_HEADER));
     if (header) {
         sb_str value = sb_str_skip(line, (size_t)(header - line.ptr) + strlen(LENGTH_HEADER));
         if (!sb_str_to_int(sb_str_trim(value), &framer->length))

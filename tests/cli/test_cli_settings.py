@@ -167,6 +167,12 @@ def test_tab_completes_in_a_real_shell(shell, home):
             session.expect("_".join(["sqlbridge", *words.split()]).replace("my_shop", "my shop") + "_")
 
 
+@pytest.mark.parametrize(("closed", "status", "output"), [(0, 0, "a\n1\n"), (1, 1, ""), (2, 0, "a\n1\n")])
+def test_a_closed_stream_is_no_crash(sqlbridge, closed, status, output):
+    done = sqlbridge("query", "--demo", "--csv", "SELECT 1 AS a", preexec_fn=lambda: os.close(closed))
+    assert (done.returncode, done.stdout) == (status, output)
+
+
 def test_output_that_cannot_be_written_is_a_failure(home):
     if not os.path.exists("/dev/full"):
         pytest.skip("this system has no /dev/full")

@@ -52,6 +52,13 @@ def test_lines_as_editors_save_them(raw):
     assert [json.loads(line) for line in done.stdout.splitlines()] == [PONG, PONG]
 
 
+def test_a_bare_line_among_frames_is_refused_by_its_id(sqlbridge):
+    ping = json.dumps(rpc(1, "ping")).encode()
+    frame = b"Content-Length: %d\r\n\r\n%s" % (len(ping), ping)
+    done = sqlbridge(input=frame + json.dumps(rpc(2, "ping")).encode() + b"\n" + frame, encoding=None)
+    assert [(reply["id"], "error" in reply) for reply in unframe(done.stdout)] == [(1, False), (2, True), (1, False)]
+
+
 def test_a_frame_without_a_length_does_not_end_the_session(raw):
     refusal, pong = unframe(raw(b"Content-Length: many\r\n\r\n" + frame(PING)).stdout)
     assert refusal["error"]["code"] == -32700 and pong == PONG

@@ -38,7 +38,7 @@ typedef struct {
     size_t searched; /* bytes after `start` that hold no line end */
     bool in_headers;
     int64_t length; /* negative until a valid Content-Length */
-    bool refused;   /* the long line has been reported */
+    bool refused;   /* the long line, or the last frame, has been reported */
     sb_id_finder finder;
 } sb_framer;
 
@@ -46,7 +46,7 @@ typedef enum {
     SB_FRAME_NONE,      /* more bytes are needed */
     SB_FRAME_MESSAGE,   /* the text is the message */
     SB_FRAME_TOO_LARGE, /* the text is its id, or empty */
-    SB_FRAME_NO_LENGTH, /* headers without a valid Content-Length */
+    SB_FRAME_NO_LENGTH, /* no valid Content-Length; the text is as for the last */
 } sb_frame_kind;
 
 void sb_framer_fini(sb_framer *framer);
