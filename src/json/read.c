@@ -82,6 +82,17 @@ sb_str sb_json_take(sb_json_iter *iter) {
     return (sb_str){iter->value.at, (size_t)(iter->resume - iter->value.at)};
 }
 
+sb_str sb_json_take_plain(sb_json_iter *iter) {
+    const char *at = iter->value.at;
+    if (*at != '"')
+        return *at == '[' || *at == '{' ? SB_STR("") : sb_json_take(iter);
+    const char *stop = find_special(at + 1, iter->value.limit, true);
+    if (*stop != '"')
+        return SB_STR("");
+    iter->resume = stop + 1;
+    return (sb_str){at, (size_t)(iter->resume - at)};
+}
+
 size_t sb_json_pass(sb_json_iter *iter, const sb_json_landmarks *landmarks) {
     for (size_t i = 0; i < landmarks->count; i++) {
         if (landmarks->arrays[i].start == iter->value.at) {

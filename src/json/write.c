@@ -82,20 +82,30 @@ size_t sb_json_escaped_size(sb_str text) {
     return size;
 }
 
-static void begin(sb_buf *out, const char *key) {
+static inline char *copy(char *to, sb_str text) {
+    memcpy(to, text.ptr, text.len);
+    return to + text.len;
+}
+
+/* Writes any comma and key, and gives the place of the `count` bytes after them; NULL if they would
+ * pass the ceiling. */
+static inline char *begin(sb_buf *out, const char *key, size_t count) {
     char last = out->len ? out->data[out->len - 1] : '\n';
-    if (last != '{' && last != '[' && last != ':' && last != '\n')
-        sb_buf_putc(out, ',');
-    if (key) {
-        sb_buf_putc(out, '"');
-        sb_buf_puts(out, key);
-        sb_buf_putc(out, '"');
-        sb_buf_putc(out, ':');
-    }
+    bool comma = last != '{' && last != '[' && last != ':' && last != '\n';
+    sb_str name = {key, key ? strlen(key) : 0};
+    size_t size = comma + (key ? name.len + strlen("\"\":") : 0) + count;
+    bool has_room = size < out->capacity - out->len && !out->overflowed;
+    char *to = has_room ? out->data + out->len : sb_buf_reserve(out, size);
+    if (!to)
+        return NULL;
+    out->len += size;
+    if (comma)
+        *to++ = ',';
+    return key ? copy(copy(copy(to, SB_STR("\"")), name), SB_STR("\":")) : to;
 }
 
 void sb_json_open_object(sb_buf *out, const char *key) {
-    begin(out, key);
+    begin(out, key, 0);
     sb_buf_putc(out, '{');
 }
 
@@ -104,7 +114,7 @@ void sb_json_close_object(sb_buf *out) {
 }
 
 void sb_json_open_array(sb_buf *out, const char *key) {
-    begin(out, key);
+    begin(out, key, 0);
     sb_buf_putc(out, '[');
 }
 
@@ -118,7 +128,13 @@ void sb_json_put_key(sb_buf *out, sb_str key) {
 }
 
 void sb_json_put_str(sb_buf *out, const char *key, sb_str text) {
-    begin(out, key);
+    if (text.len && find_special(text.ptr, text.ptr + text.len, true) == text.ptr + text.len) {
+        char *to = begin(out, key, text.len + strlen("\"\""));
+        if (to)
+            copy(copy(copy(to, SB_STR("\"")), text), SB_STR("\""));
+        return;
+    }
+    begin(out, key, 0);
     sb_buf_putc(out, '"');
     sb_json_escape(out, text);
     sb_buf_putc(out, '"');
@@ -142,7 +158,7 @@ void sb_json_put_format(sb_buf *out, const char *key, const char *format, ...) {
 }
 
 void sb_json_put_int(sb_buf *out, const char *key, int64_t value) {
-    begin(out, key);
+    begin(out, key, 0);
     sb_buf_int(out, value);
 }
 
@@ -151,7 +167,7 @@ void sb_json_put_double(sb_buf *out, const char *key, double value, int decimals
         sb_json_put_null(out, key);
         return;
     }
-    begin(out, key);
+    begin(out, key, 0);
     sb_buf_printf(out, "%.*f", decimals, value);
     while (decimals-- > 1 && !out->overflowed && out->data[out->len - 1] == '0')
         out->len--;
@@ -166,14 +182,15 @@ void sb_json_put_null(sb_buf *out, const char *key) {
 }
 
 void sb_json_put_raw(sb_buf *out, const char *key, sb_str json) {
-    begin(out, key);
-    sb_buf_add(out, json);
+    char *to = begin(out, key, json.len);
+    if (to && json.len)
+        copy(to, json);
 }
 
 void sb_json_put_value(sb_buf *out, const char *key, sb_json value) {
     sb_str span = value.at ? sb_json_span(value) : SB_STR("null");
     const char *end = span.ptr + span.len;
-    begin(out, key);
+    begin(out, key, 0);
     for (const char *at = span.ptr; at < end; at = skip_space(at, end)) {
         const char *start = at;
         while (at < end && !is_json_space(*at))

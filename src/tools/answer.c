@@ -173,6 +173,8 @@ static void fail_to_fit(sb_call *call) {
 
 /* A page of text ends its answer and was measured as it was filled, so only the notes are left. */
 static size_t size_with_page(const sb_answer *answer, const sb_page *page) {
+    if (page->answer_size)
+        return page->answer_size;
     if (page->json || page->measured != page->body.len || page->measured == 0)
         return sb_answer_size(answer);
     sb_answer notes = {.text = {answer->text.ptr, answer->text.len + 1 - page->body.len}};

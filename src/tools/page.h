@@ -31,6 +31,7 @@ typedef struct {
     bool has_null, has_quotes; /* what the reader of a table needs to be told */
 
     size_t used, measured, lines; /* of the body up to its last entry */
+    size_t answer_size;           /* if the view has worked it out, otherwise 0 */
 } sb_page;
 
 void sb_page_fini(sb_page *page);

@@ -80,6 +80,8 @@ static void write_members(sb_call *call, sb_str list) {
 
 static void make_cancellable(sb_call *call) {
     sb_toolbox *toolbox = call->toolbox;
+    if (toolbox->policy.in_process)
+        return;
     if (toolbox->executions++ == 0)
         toolbox->execution_base = sb_uuid_random();
     sb_uuid id = toolbox->execution_base;

@@ -76,6 +76,9 @@ bool sb_json_next(sb_json_iter *iter);
 void sb_json_resume(sb_json_iter *outer, const sb_json_iter *inner);
 /* The text of iter->value, which `iter` then does not scan again. */
 sb_str sb_json_take(sb_json_iter *iter);
+/* The same for a value that a writer would give back unchanged and that needs no more looking at: a
+ * number, a word, or a string of ASCII with no escapes. For any other it is empty. */
+sb_str sb_json_take_plain(sb_json_iter *iter);
 /* Counts the elements of iter->value. If it is a landmark, neither this nor `iter` scans it. */
 size_t sb_json_pass(sb_json_iter *iter, const sb_json_landmarks *landmarks);
 

@@ -30,6 +30,7 @@ typedef struct {
     bool allow_writes;  /* includes index changes */
     bool json;          /* --format json */
     bool own_server;    /* the backend is known to be ours, which takes a connection by any name */
+    bool in_process;    /* and is called directly, so a query needs no name to be stopped by */
     bool for_person;    /* errors advise of commands and flags, not of tools and arguments */
     size_t max_bytes;   /* of a whole MCP result; 0 for the default */
     int64_t timeout_ms; /* for any request; 0 for each one's default */

@@ -21,6 +21,7 @@ sb_mcp_endpoint *sb_mcp_endpoint_new(const sb_mcp_options *options, sb_error *er
         .allow_writes = options->allow_writes,
         .json = options->json,
         .own_server = true,
+        .in_process = true,
         .max_bytes = (size_t)options->max_bytes,
     };
     if (!sb_toolset_parse(sb_str_from(options->tools), &policy.tools, error)) {

@@ -11,7 +11,7 @@
 #define MAX_SAFE_INTEGER 9007199254740991
 
 typedef struct {
-    sb_str key;   /* as JSON, with its colon */
+    sb_str key;   /* as JSON, with its colon and any comma before it */
     bool as_text; /* a 64-bit integer, which Studio sends as a string whatever its size */
 } column;
 
@@ -31,9 +31,16 @@ static size_t significant_digits(sb_str number, char *digits, size_t room) {
     return count;
 }
 
+static bool has_exponent(sb_str number) {
+    bool found = false;
+    for (size_t i = 0; i < number.len; i++)
+        found |= number.ptr[i] > '9';
+    return found;
+}
+
 /* Whether a client that reads it as a double keeps every digit. */
 static bool survives_double(sb_str number) {
-    if (number.len <= DBL_DIG && !sb_str_find_nocase(number, SB_STR("e")))
+    if (number.len <= DBL_DIG && !has_exponent(number))
         return true;
     int64_t whole;
     if (sb_str_to_int(number, &whole))
@@ -74,16 +81,13 @@ static void write_nested(sb_buf *out, sb_json value) {
     }
 }
 
-static void write_cell(sb_page *page, sb_json value, bool as_text) {
+/* A cell that is not plain. */
+static void write_decoded(sb_page *page, sb_json value) {
     sb_buf *out = &page->body;
     sb_cell cell = sb_cell_read(value, &page->scratch);
     sb_json document;
     sb_error unused;
-    if (cell.kind == SB_CELL_NULL || cell.kind == SB_CELL_BOOL)
-        sb_json_put_value(out, NULL, value);
-    else if (cell.kind == SB_CELL_NUMBER)
-        write_number(out, cell.text, as_text);
-    else if (cell.kind == SB_CELL_BYTES)
+    if (cell.kind == SB_CELL_BYTES)
         sb_json_put_format(out, NULL, "[Blob: %zu bytes]", cell.byte_count);
     else if (cell.full_len)
         out->overflowed = true; /* it cannot be had whole, so it fits no page */
@@ -98,8 +102,14 @@ static void write_row(sb_page *page, void *entry) {
     sb_json_iter cells = sb_json_iterate(rows->result.row.value);
     sb_json_open_object(&page->body, NULL);
     for (size_t i = 0; sb_json_next(&cells) && i < rows->count; i++) {
-        sb_json_put_raw(&page->body, NULL, rows->columns[i].key);
-        write_cell(page, cells.value, rows->columns[i].as_text);
+        sb_str plain = sb_json_take_plain(&cells);
+        sb_buf_add(&page->body, rows->columns[i].key);
+        if (!plain.len)
+            write_decoded(page, cells.value);
+        else if (sb_is_digit(*plain.ptr) || *plain.ptr == '-')
+            write_number(&page->body, plain, rows->columns[i].as_text);
+        else
+            sb_buf_add(&page->body, plain);
     }
     sb_json_close_object(&page->body);
     sb_json_resume(&rows->result.row, &cells);
@@ -145,7 +155,9 @@ static void write_columns(sb_page *page, sb_json data, table *rows) {
             sb_json_put_value(&page->body, "type", type.value);
         sb_json_close_object(&page->body);
         sb_buf_truncate(&page->scratch, 0);
-        sb_json_put_key(&page->scratch, sb_str_from(name));
+        sb_buf_puts(&page->scratch, i ? ",\"" : "\"");
+        sb_json_escape(&page->scratch, sb_str_from(name));
+        sb_buf_puts(&page->scratch, "\":");
         rows->columns[i] = (column){sb_str_from(sb_arena_dup(arena, sb_buf_str(&page->scratch))),
                                     !loosely_typed && is_wide_integer(type.value)};
     }
@@ -175,12 +187,18 @@ static void write_paging(sb_call *call, sb_page *page, const sb_extent *extent) 
         sb_json_put_null(out, "hint");
 }
 
-static void write_ending(sb_call *call, sb_page *page, const sb_result *result, size_t size) {
+static void write_ending(sb_page *page, const sb_result *result, size_t size) {
     sb_json_put_int(&page->body, "byte_size", (int64_t)size);
     bool timed = sb_json_type_of(result->elapsed_ms) == SB_JSON_NUMBER;
     sb_json_put_raw(&page->body, "execution_time_ms",
                     timed ? sb_json_span(result->elapsed_ms) : SB_STR("0"));
-    sb_studio_answer(call, page);
+}
+
+/* The rows were measured as they were added. A brace at each end stands in both copies. */
+static size_t answer_size(const sb_call *call, const sb_page *page) {
+    sb_str rest = sb_str_skip(sb_buf_str(&page->body), page->measured);
+    sb_answer answer = {.notice = call->answer.notice, .text = rest, .structured = rest};
+    return sb_answer_size(&answer) + page->used + 2 * strlen("{}");
 }
 
 /* The size holds both copies of its own digits. */
@@ -202,8 +220,10 @@ void sb_show_studio_rows(sb_call *call, sb_json data, sb_page *page) {
     sb_json_close_array(&page->body);
     write_paging(call, page, &rows.result.extent);
     size_t ending = page->body.len;
-    write_ending(call, page, &rows.result, 0);
+    write_ending(page, &rows.result, 0);
+    page->answer_size = own_size(answer_size(call, page));
     sb_buf_truncate(&page->body, ending);
-    write_ending(call, page, &rows.result, own_size(sb_answer_size(&call->answer)));
+    write_ending(page, &rows.result, page->answer_size);
+    sb_studio_answer(call, page);
     sb_arena_fini(&rows.arena);
 }
