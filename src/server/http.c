@@ -56,8 +56,8 @@ typedef struct sb_http_client {
     size_t received;
     size_t reply_size;
     bool discarding;
-    int64_t looked_ms;
-    bool left;
+    _Atomic int64_t looked_ms; /* a driver may watch the job from a thread of its own */
+    atomic_bool left;
     sb_http_request request;
     sb_http_response response;
     sb_parts *parts; /* if the client takes them; the handler is then on their thread */
@@ -84,7 +84,8 @@ bool sb_http_abandoned(const sb_http_request *request) {
     int64_t now = sb_clock_ms();
     if (!peer->left && now - peer->looked_ms >= LOOK_EVERY_MS) {
         struct pollfd watch = {.fd = peer->socket, .events = CLOSE_EVENTS};
-        peer->left = poll(&watch, 1, 0) > 0 && (watch.revents & ~POLLIN);
+        if (poll(&watch, 1, 0) > 0 && (watch.revents & ~POLLIN))
+            peer->left = true;
         peer->looked_ms = now;
     }
     return peer->left || peer->http->abandoning || (peer->parts && sb_parts_dropped(peer->parts));

@@ -29,6 +29,7 @@ from support.sqlite import ENDLESS_QUERY
 CLIENTS = 200
 SECONDS = float(os.environ.get("SQLBRIDGE_STRESS_SECONDS", "2"))
 ENDLESS = {"pg": "SELECT pg_sleep(600)", "file": ENDLESS_QUERY}
+ENDLESS_ROWS = f"WITH RECURSIVE c(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM c) SELECT i, '{'x' * 200}' FROM c"
 EXPECTED = {"answered", "tool answered", "schema", "cancelled", "left", "revoked", "restart", "edit"}
 
 
@@ -161,8 +162,15 @@ class Client:
         self.http.close()
         return "left"
 
+    def leave_export(self) -> str:
+        self.send(f"/connections/{self.database}/query", {"query": ENDLESS_ROWS}, {"Prefer": "parts"})
+        time.sleep(self.dice.random() / 20)
+        self.http.close()
+        return "left"
+
     def run(self) -> None:
-        moves = [self.query, self.call_tool] * 3 + [self.read_schema, self.cancel, self.cancel_tool, self.leave]
+        moves = [self.query, self.call_tool] * 3 + [self.read_schema, self.cancel, self.cancel_tool]
+        moves += [self.leave, self.leave_export]
         self.storm.ready.wait(60)
         with contextlib.closing(self.http):
             while not self.storm.over.wait(self.dice.random() / 5):

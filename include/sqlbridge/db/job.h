@@ -1,7 +1,7 @@
 /* The reasons to give up on a piece of work.
  *
- * A database call blocks its thread, and its job is looked at every SB_JOB_POLL_MS, by one thread
- * at a time. The call keeps its connection until the statement has ended and no cancel is on its
+ * A database call blocks its thread, and its job is looked at every SB_JOB_POLL_MS, perhaps from
+ * another. The call keeps its connection until the statement has ended and no cancel is on its
  * way, so a cancel can never reach the next user. */
 #pragma once
 
