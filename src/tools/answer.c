@@ -45,8 +45,11 @@ static bool can_continue(sb_call *call) {
     return call->request.repeatable && sb_arg_named(call, SB_STR("offset"));
 }
 
+static int64_t next_offset(const sb_page *page, const sb_extent *extent) {
+    return extent->next ? extent->next : extent->offset + page->shown;
+}
+
 static void describe_cut(sb_call *call, const sb_page *page, const sb_extent *extent, sb_buf *out) {
-    int64_t next = extent->offset + page->shown;
     if (extent->limit)
         sb_buf_printf(out, ", cut by limit=%lld.", (long long)extent->limit);
     else if (page->out_of_lines)
@@ -61,7 +64,8 @@ static void describe_cut(sb_call *call, const sb_page *page, const sb_extent *ex
                              : " Do not repeat the call to see the rest: it has done its work.");
         return;
     }
-    sb_buf_printf(out, " For the rest, call again with offset=%lld.", (long long)next);
+    sb_buf_printf(out, " For the rest, call again with offset=%lld.",
+                  (long long)next_offset(page, extent));
     if (extent->advice)
         sb_buf_printf(out, " %s", extent->advice);
 }
@@ -70,7 +74,7 @@ static void describe_cut(sb_call *call, const sb_page *page, const sb_extent *ex
 static void describe_extent(sb_call *call, const sb_page *page, const sb_extent *extent,
                             sb_buf *out) {
     int64_t shown = page->shown;
-    if (extent->offset == 0 && !extent->more) {
+    if (extent->offset == 0 && !extent->resumed && !extent->more) {
         if (extent->counted) {
             sb_write_count(out, shown, extent->noun);
             sb_buf_puts(out, ", complete.\n");
@@ -155,7 +159,7 @@ void sb_answer_page(sb_call *call, sb_page *page, const sb_extent *extent) {
     sb_buf_truncate(notes, notes->len - 1);
     if (page->json)
         compose_json(call, notes, sb_buf_str(&page->body),
-                     extent->more && can_continue(call) ? extent->offset + page->shown : -1);
+                     extent->more && can_continue(call) ? next_offset(page, extent) : -1);
     else
         compose_text(call, sb_buf_str(notes), sb_buf_str(&page->body));
 }

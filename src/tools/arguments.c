@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { TEXT_MAX_BYTES = 64 * 1024 };
+enum { TEXT_MAX_BYTES = 64 * 1024, SLIP_MIN_BYTES = 4 };
 
 sb_arg_value *sb_arg_named(sb_call *call, sb_str name) {
     for (const sb_arg *arg = call->tool->args; arg->name; arg++)
@@ -169,12 +169,33 @@ static bool read_argument(sb_call *call, size_t index, sb_json given, sb_buf *sc
     return read_given(&in);
 }
 
+static bool starts_word(sb_str name, size_t at) {
+    return name.ptr[at] == '_' || name.ptr[at - 1] == '_' || name.ptr[at] != sb_lower(name.ptr[at]);
+}
+
+/* Whether `part` is the first or last words of `name`, as table is of tableName. */
+static bool is_part_of(sb_str part, sb_str name) {
+    if (part.len < SLIP_MIN_BYTES || part.len >= name.len)
+        return false;
+    size_t last = name.len - part.len;
+    return (sb_str_eq_nocase(part, (sb_str){name.ptr, part.len}) && starts_word(name, part.len)) ||
+           (sb_str_eq_nocase(part, sb_str_skip(name, last)) && starts_word(name, last));
+}
+
+static bool is_slip_for(sb_str typed, const sb_arg *arg) {
+    sb_str name = sb_str_from(arg->name);
+    if (sb_str_typo_distance(typed, name) != SIZE_MAX)
+        return true;
+    if (arg->kind == SB_ARG_SQL && sb_str_is_nocase(typed, "sql"))
+        return true;
+    return is_part_of(typed, name) || is_part_of(name, typed);
+}
+
 /* Clients add arguments of their own, so an unknown one is passed over, unless it is a slip for
  * one that was left out: the call would then quietly do something else. */
 static bool check_unknown(sb_call *call, sb_str name, const sb_json *given) {
     for (const sb_arg *arg = call->tool->args; arg->name; arg++)
-        if (!given[arg - call->tool->args].at &&
-            sb_str_typo_distance(name, sb_str_from(arg->name)) != SIZE_MAX)
+        if (!given[arg - call->tool->args].at && is_slip_for(name, arg))
             return SB_CALL_FAIL(call, SB_ERR_INVALID,
                                 "%s has no argument \"%.*s\". Did you mean %s?", call->tool->name,
                                 SB_QUOTED(name), arg->name);
@@ -195,8 +216,8 @@ static bool read_all(sb_call *call, sb_json arguments, sb_buf *scratch) {
     }
     for (sb_json_iter member = sb_json_iterate(arguments); unknown && sb_json_next(&member);) {
         sb_str name = sb_json_view(member.key, scratch);
-        if (!sb_tool_is_studio(call->tool) && !sb_arg_named(call, name) &&
-            !check_unknown(call, name, given))
+        if (!sb_tool_is_studio(call->tool) && sb_json_is_set(member.value) &&
+            !sb_arg_named(call, name) && !check_unknown(call, name, given))
             return false;
     }
     for (size_t i = 0; call->tool->args[i].name; i++) {

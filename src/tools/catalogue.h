@@ -6,7 +6,8 @@
 
 #define SB_MAX_TOOLS 64 /* the bits of a toolset */
 #define SB_TOOL_MAX_ARGUMENTS 12
-#define SB_MAX_OFFSET 1000000000 /* DeepSQL's limit is 32 bits, and has the offset added */
+#define SB_MAX_OFFSET 1000000000      /* DeepSQL's limit is 32 bits, and has the offset added */
+#define SB_MAX_BOOKMARK 1000000000000 /* of a listing of tables: see bookmark.h */
 
 typedef enum {
     SB_ARG_TEXT,
@@ -36,8 +37,9 @@ typedef struct {
     { "limit", SB_ARG_INTEGER, "", .min = 1, .max = (most), .fallback = (usual) }
 #define SB_CONNECTION_ARG                                                                          \
     { "connectionId", SB_ARG_CONNECTION, "Id or name; optional if only one." }
-#define SB_OFFSET_ARG                                                                              \
-    { "offset", SB_ARG_INTEGER, "To continue a cut answer.", .max = SB_MAX_OFFSET }
+#define SB_OFFSET_ARG_TO(most)                                                                     \
+    { "offset", SB_ARG_INTEGER, "To continue a cut answer.", .max = (most) }
+#define SB_OFFSET_ARG SB_OFFSET_ARG_TO(SB_MAX_OFFSET)
 
 typedef enum {
     SB_READS,           /* its SQL, if it takes any, must only read */

@@ -21,7 +21,7 @@ static void append_name(cJSON *array, sb_str name) {
 }
 
 static bool has_range(const sb_arg *arg) {
-    return arg->max && arg->max != SB_MAX_OFFSET;
+    return arg->max && arg->max < SB_MAX_OFFSET;
 }
 
 /* Codex deletes the keywords for ranges and defaults, so the description repeats them. */

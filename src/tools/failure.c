@@ -63,6 +63,15 @@ void sb_call_fail(sb_call *call, sb_code code, const char *format, ...) {
     sb_buf_fini(&details);
 }
 
+const char *sb_advice_on_tables(const sb_call *call) {
+    const char *advice = "The database's catalogue has the tables and their columns.";
+    if (sb_toolbox_has(call->toolbox, "get_schema"))
+        advice = "get_schema gives the tables and their columns.";
+    else if (sb_toolbox_has(call->toolbox, "inspect_schema"))
+        advice = "inspect_schema gives the tables and their columns.";
+    return sb_words(call, advice, "`sqlbridge schema` gives the tables and their columns.");
+}
+
 void sb_call_fail_shape(sb_call *call) {
     sb_call_fail(call, SB_ERR_UNAVAILABLE,
                  "the backend's reply is not in the expected form. Check that the URL is that of a "
@@ -174,6 +183,22 @@ static const char *advice_on_absence(sb_call *call, sb_json message, sb_json err
                                   "Check the connection with " SB_LIST_COMMAND ".");
 }
 
+static const char *advice_on_time(sb_call *call) {
+    const char *name = sb_tool_is_studio(call->tool) ? "timeout_ms" : "timeoutSeconds";
+    const sb_arg_value *limit = sb_arg_named(call, sb_str_from(name));
+    if (limit && limit->number < call->tool->args[limit - call->values].max)
+        return sb_arena_format(&call->arena, "Narrow the query, or raise %s.", name);
+    return "Narrow the query.";
+}
+
+static const char *advice_on_sql(sb_call *call, sb_json body) {
+    sb_json state = sb_json_get(body, "sqlState");
+    bool no_table = sb_json_is(state, "42P01") || sb_json_is(state, "42S02");
+    /* PostgreSQL takes SHOW TABLES for a setting. */
+    bool show = sb_json_is(state, "42704") && strcmp(call->verdict.verb, "SHOW") == 0;
+    return no_table || show ? sb_advice_on_tables(call) : "Correct the SQL and try again.";
+}
+
 static meaning interpret(sb_call *call, int status, sb_json body) {
     sb_json message = sb_json_get(body, "message"), error_code = sb_json_get(body, "errorCode");
     meaning found = meaning_of(true_status(status, message));
@@ -193,14 +218,16 @@ static meaning interpret(sb_call *call, int status, sb_json body) {
                            "Nothing ran. " SB_WRITE_FLAGS);
     } else if (sb_json_is(error_code, "QUERY_TIMEOUT")) {
         found.code = SB_ERR_TIMEOUT;
-        found.advice = sb_words(call, "Narrow the query, or raise its time limit.",
-                                "Narrow the query, or raise --timeout-seconds.");
+        found.advice =
+            sb_words(call, advice_on_time(call), "Narrow the query, or raise --timeout-seconds.");
     } else if (sb_json_is(error_code, "QUERY_CANCELLED")) {
         found.code = SB_ERR_CANCELLED;
         found.advice = "";
     } else if (sql && own_words && (found.status == 400 || found.status == 500)) {
         found.code = SB_ERR_SQL;
-        found.advice = "Correct the SQL and try again.";
+        found.advice = advice_on_sql(call, body);
+    } else if (own_words && found.status == 400 && call->toolbox->policy.own_server) {
+        found.advice = ""; /* the fault may lie in the connection's settings, which it says */
     } else if (found.status == 404) {
         found.advice = advice_on_absence(call, message, error_code);
     } else if (found.status == 501) {
@@ -228,7 +255,8 @@ static void describe(sb_call *call, sb_buf *out, int status, sb_json body, const
         add_sentence(out, "Warning: ", warning.value);
     add_sentence(out, "SQLSTATE ", sb_json_get(body, "sqlState"));
     add_sentence(out, "Code: ", sb_json_get(body, "errorCode"));
-    if (status != SB_HTTP_OK && found->code != SB_ERR_SQL)
+    /* That our own child is reached by HTTP is nothing to its user. */
+    if (status != SB_HTTP_OK && found->code != SB_ERR_SQL && !call->toolbox->policy.own_server)
         sb_buf_printf(out, " HTTP %d.", found->status);
 }
 

@@ -67,12 +67,19 @@ static const char *objection(sb_call *call, bool executes) {
                     SB_WRITE_FLAGS);
 }
 
+static const char *advice_on_invalid(const sb_call *call, sb_str sql) {
+    if (sb_str_starts(sql, "```"))
+        return "Send the statement without the code fence.";
+    bool describes = sb_str_starts_nocase(sql, "desc") || sb_str_starts(sql, "\\d");
+    return describes ? sb_advice_on_tables(call) : "Send exactly one complete statement.";
+}
+
 static bool check_sql(sb_call *call, sb_str sql, sb_dialect dialect) {
     call->verdict = sb_sql_judge(sql, dialect);
     if (call->verdict.class == SB_SQL_DEPENDS)
         return true;
     if (call->verdict.class == SB_SQL_INVALID)
-        return refuse(call, dialect, "Send exactly one complete statement.");
+        return refuse(call, dialect, advice_on_invalid(call, sql));
     bool executes = call->tool->effect != SB_PLANS_SQL || sb_arg_number(call, "useAnalyze");
     bool write = call->verdict.class == SB_SQL_WRITE;
     const char *advice = write ? objection(call, executes) : NULL;

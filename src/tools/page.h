@@ -78,6 +78,8 @@ typedef struct {
     int64_t offset;
     int64_t total; /* -1 if unknown */
     bool more;
+    bool resumed;       /* its first entry began on the page before */
+    int64_t next;       /* the offset of the rest, unless that is just after the page's entries */
     int64_t limit;      /* the caller's own, if that and not the page's room cut it */
     bool counted;       /* give the count even if the answer is complete */
     const char *advice; /* a further sentence for a cut answer, or NULL */

@@ -1,5 +1,5 @@
 /* Fills a tool's route in with a call's arguments. */
-#include "state.h"
+#include "bookmark.h"
 
 #include "sqlbridge/base/encoding.h"
 #include "sqlbridge/json/write.h"
@@ -137,7 +137,7 @@ void sb_request_rows(sb_call *call) {
 void sb_request_tables(sb_call *call) {
     if (sb_tool_is_studio(call->tool))
         wait_at_most(call, sb_arg_number(call, "timeout_ms"));
-    int64_t offset = sb_arg_number(call, "offset");
+    int64_t offset = sb_bookmark_asked(call).table;
     if (offset)
         add_number(call, "offset", offset);
     if (!call->keeps_payload)

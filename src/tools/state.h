@@ -120,6 +120,8 @@ void sb_call_fail_reply(sb_call *call, int status, sb_json body, const char *adv
 void sb_call_fail_because(sb_call *call, sb_code code, const char *what, sb_json reason,
                           const char *advice);
 void sb_call_fail_shape(sb_call *call);
+/* A sentence that says how this caller can see the tables. */
+const char *sb_advice_on_tables(const sb_call *call);
 
 /* A caller's text, short enough to quote in a message with "%.*s". */
 #define SB_QUOTE_BYTES 80

@@ -95,7 +95,7 @@ def test_errors_speak_of_flags(sqlbridge, shop):
     done = sqlbridge("query", "--db", f"a={shop.url()}", "--demo", "SELECT 1")
     assert "--connection is required" in done.stderr
     done = sqlbridge("query", "--db", f"a={shop.url()}", "--demo", "-c", "a", "SELECT nam FROM customers")
-    assert "customers.name" in done.stderr and "untrusted" not in done.stderr
+    assert "meant name" in done.stderr and "untrusted" not in done.stderr
     done = sqlbridge("explain", "--demo", "--analyze", "DELETE FROM orders WHERE id = 1")
     assert "--analyze would run it" in done.stderr
 

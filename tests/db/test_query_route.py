@@ -136,7 +136,7 @@ def test_an_error_has_the_databases_hint_and_a_position_in_the_callers_text(shop
     sql = "/* é */; SELECT totl FROM orders"
     reply = shops.query("pg", sql, limit=5)
     assert (reply.status, reply.json["sqlState"], reply.json["position"]) == (400, "42703", sql.index("totl") + 1)
-    assert "orders.total" in reply.json["hint"]
+    assert "meant total" in reply.json["hint"]
 
 
 def test_a_syntax_error_is_about_the_callers_text_and_not_our_limit(shops):

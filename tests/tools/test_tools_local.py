@@ -76,4 +76,4 @@ def test_a_plan_gives_each_step_and_each_index_once(client):
 
 def test_an_error_has_the_databases_hint_and_position(client):
     text = client.error("execute_sql", query="SELECT 'é', totl FROM orders")
-    assert "Position: 13, at `totl FROM" in text and "orders.total" in text and "42703" in text
+    assert "Position: 13, at `totl FROM" in text and "meant total" in text and "42703" in text

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import random
+import re
 
 import pytest
 from support.deepsql import SHOP
@@ -149,10 +150,22 @@ def test_a_schema_is_narrowed_and_written_as_sql_needs_it(shim, deepsql):
     assert "Nothing matches" in client.text("get_schema", table="nope")
 
 
-def test_a_table_too_wide_for_any_page_is_shortened_and_passed(shim, deepsql):
-    serve_schema(deepsql, [table("wide", 1600), table("next")])
-    text = "\n".join(map(text_of, pages(shim("--max-bytes", 4000, env=deepsql.env), "get_schema", 4000)))
-    assert "...(1600 items)" in text and "table next" in text
+@pytest.mark.parametrize("budget", [2500, 32768])
+def test_a_table_too_wide_for_any_page_goes_on_in_the_next(shim, deepsql, budget):
+    indexes = [{"name": f"i{n}", "columns": ["id"]} for n in range(300)]
+    tables = [table("first", 0), table("wide", 4000, indexes=indexes), *(table(f"t{n}", 0) for n in range(400))]
+    links = [link("wide", f"k{n}", "first") for n in range(500)]
+    serve_schema(deepsql, tables, links)
+    text = "\n".join(map(text_of, pages(shim("--max-bytes", budget, env=deepsql.env), "get_schema", budget)))
+    for mark, count in (("c", 4000), ("i", 300), ("k", 500), ("table t", 400)):
+        assert re.findall(rf"\b{mark}(\d+)", text) == [str(n) for n in range(count)]
+    assert text.count("(to be continued)") == text.count("table wide, continued") > 0
+
+    client = shim("--max-bytes", budget, "--format", "json", env=deepsql.env)
+    parts = [result["structuredContent"]["schema"] for result in pages(client, "get_schema", budget, table="wide")]
+    for name in ("columns", "indexes"):
+        assert [item for part in parts for piece in part["tables"] for item in piece[name]] == tables[1][name]
+    assert [item for part in parts for item in part["relationships"]] == links
 
 
 def test_pages_of_any_other_answer_join_into_the_whole(shim, deepsql):

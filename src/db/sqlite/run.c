@@ -15,9 +15,11 @@ static bool fail(sb_sqlite_link *link, sb_str sql, sb_error *error) {
     if (link->refusal)
         return SB_FAIL(error, SB_ERR_SQL, "Not authorized: a statement may not %s.", link->refusal);
     sb_error_set(error, SB_ERR_SQL, "%s", sqlite3_errmsg(link->db));
-    /* SQLite has no SQLSTATE. This one lets the layers above suggest a table. */
+    /* SQLite has no SQLSTATE. These let the layers above say what there is instead. */
     if (sb_str_starts(sb_str_from(sqlite3_errmsg(link->db)), "no such table"))
         memcpy(error->sqlstate, "42S02", sizeof error->sqlstate);
+    if (sb_str_starts(sb_str_from(sqlite3_errmsg(link->db)), "no such column"))
+        memcpy(error->sqlstate, "42S22", sizeof error->sqlstate);
     if (cause == SQLITE_IOERR || cause == SQLITE_CORRUPT || cause == SQLITE_NOTADB)
         link->link.state = SB_LINK_BROKEN;
 #if SQLITE_VERSION_NUMBER >= 3038000

@@ -125,7 +125,7 @@ bool sb_query_explain_failure(sb_exchange *exchange, sb_str sql, const sb_sql_pe
         write_denied_write(exchange, permit, error);
         return true;
     }
-    sb_hint_from_schema(exchange->connection->source, &exchange->job, error);
+    sb_hint_from_schema(exchange->connection->source, sql, &exchange->job, error);
     return false;
 }
 

@@ -1,8 +1,6 @@
 /* The tools that say what a database's tables mean. */
 #include "entries.h"
 
-#include "sqlbridge/tools/match.h"
-
 #define RULE_OMITS SB_BOOKKEEPING "id isActive=true createdBy updatedBy guardrailContext "
 #define TABLE_ARG                                                                                  \
     { "table", SB_ARG_TEXT, "As in get_schema." }
@@ -28,25 +26,14 @@ static void show_rules(sb_call *call, sb_json rules, sb_page *page) {
     sb_answer_parts(call, page, false);
 }
 
-static bool is_wanted(sb_call *call, sb_json item, const char *member) {
-    sb_buf scratch = {0};
-    sb_str label = sb_json_view(sb_json_get(item, member), &scratch), schema = SB_STR("");
-    if (memchr(label.ptr, '.', label.len))
-        sb_str_split(&label, '.', &schema);
-    sb_table_filter filter = {.table = sb_arg_text(call, "table")};
-    bool wanted = sb_table_match(&filter, schema, label) != SB_MATCH_NONE;
-    sb_buf_fini(&scratch);
-    return wanted;
-}
-
 /* DeepSQL passes over both filters. */
 static void select_joins(sb_call *call, sb_json joins, sb_buf *out) {
     double least = (double)sb_arg_number(call, "minConfidence");
     sb_json_open_array(out, NULL);
     for (sb_json_iter join = sb_json_iterate(joins); sb_json_next(&join);)
         if (sb_json_double_or(sb_json_get(join.value, "confidenceScore"), least) >= least &&
-            (is_wanted(call, join.value, "sourceTable") ||
-             is_wanted(call, join.value, "targetTable")))
+            (sb_select_table(call, join.value, "sourceTable") ||
+             sb_select_table(call, join.value, "targetTable")))
             sb_json_put_value(out, NULL, join.value);
     sb_json_close_array(out);
 }
@@ -60,32 +47,6 @@ static void show_joins(sb_call *call, sb_json joins, sb_page *page) {
                    written ? JOIN_OMITS "sourceTable sourceColumn targetTable targetColumn"
                            : JOIN_OMITS);
     sb_answer_parts(call, page, true);
-}
-
-/* The reply has every table that was examined, clean ones too. */
-static void show_anti_patterns(sb_call *call, sb_json data, sb_page *page) {
-    if (sb_json_type_of(data) == SB_JSON_ARRAY) {
-        sb_show_outline(call, data, page);
-        return;
-    }
-    sb_buf flawed = {0};
-    size_t examined = 0, count = 0;
-    sb_json_open_array(&flawed, NULL);
-    for (sb_json_iter table = sb_json_iterate(data); sb_json_next(&table);) {
-        if (!is_wanted(call, table.value, "tableName"))
-            continue;
-        examined++;
-        if (sb_json_at(sb_json_get(table.value, "antiPatterns"), 0).at) {
-            sb_json_put_value(&flawed, NULL, table.value);
-            count++;
-        }
-    }
-    sb_json_close_array(&flawed);
-    if (examined)
-        sb_page_note(page, "Tables with anti-patterns: %zu of %zu.", count, examined);
-    else
-        sb_page_note(page, "No table was examined, so this is no proof of a clean schema.");
-    sb_show_rewritten(call, &flawed, page);
 }
 
 static void add_scope(sb_call *call) {
@@ -149,8 +110,8 @@ const sb_tool sb_brain_tools[] = {
         .route = {SB_GET, "/brain/table-anti-patterns/{connectionId}?table={table}"},
         .when = "kind=query",
         .other_route = {SB_GET, "/brain/query-anti-patterns/{connectionId}?limit={limit}"},
-        .show = show_anti_patterns,
-        .omit = SB_BOOKKEEPING "id antiPatternCount overallSeverity queryFingerprint "
+        .show = sb_show_anti_patterns,
+        .omit = SB_BOOKKEEPING "id queryFingerprint "
                                "firstDetectedAt lastDetectedAt row_count=0",
     },
     {

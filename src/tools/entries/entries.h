@@ -19,5 +19,11 @@
  * `wanted`, any. Gives how many. */
 size_t sb_select_items(sb_json list, const char *name, sb_str wanted, size_t most, sb_buf *out);
 
+/* Whether the table that this member of the item names passes the call's `table` filter. */
+bool sb_select_table(sb_call *call, sb_json item, const char *member);
+
+/* An sb_view of either kind of anti-pattern. */
+void sb_show_anti_patterns(sb_call *call, sb_json data, sb_page *page);
+
 /* An sb_view of recommendations. DeepSQL orders priorities as text, with LOW before MEDIUM. */
 void sb_show_by_priority(sb_call *call, sb_json list, sb_page *page);

@@ -4,7 +4,7 @@
 #define TABLE_FILTER_ARGS                                                                          \
     SB_ARGS(SB_CONNECTION_ARG,                                                                     \
             {"table", SB_ARG_TEXT, "Names, parts or * patterns; comma-separated."},                \
-            {"schema", SB_ARG_TEXT, "Only this one."}, SB_OFFSET_ARG)
+            {"schema", SB_ARG_TEXT, "Only this one."}, SB_OFFSET_ARG_TO(SB_MAX_BOOKMARK))
 #define QUERY_ARG                                                                                  \
     { "query", SB_ARG_SQL, "One statement.", .required = true }
 #define ROWS_ARGS                                                                                  \

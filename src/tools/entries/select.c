@@ -1,6 +1,21 @@
 /* Picks and orders a reply's items where the backend will not. */
 #include "entries.h"
 
+#include "sqlbridge/tools/match.h"
+
+bool sb_select_table(sb_call *call, sb_json item, const char *member) {
+    sb_table_filter filter = {.table = sb_arg_text(call, "table")};
+    if (filter.table.len == 0)
+        return true;
+    sb_buf scratch = {0};
+    sb_str label = sb_json_view(sb_json_get(item, member), &scratch), schema = SB_STR("");
+    if (memchr(label.ptr, '.', label.len))
+        sb_str_split(&label, '.', &schema);
+    bool wanted = sb_table_match(&filter, schema, label) != SB_MATCH_NONE;
+    sb_buf_fini(&scratch);
+    return wanted;
+}
+
 size_t sb_select_items(sb_json list, const char *name, sb_str wanted, size_t most, sb_buf *out) {
     sb_buf scratch = {0};
     size_t count = 0;

@@ -30,10 +30,9 @@ const sb_tool sb_workload_tools[] = {
         "Find slow queries",
         "Lists the slowest statements that the database has run, with calls and times.",
         .sets = SB_CORE,
-        .args =
-            SB_ARGS(SB_CONNECTION_ARG,
-                    {"thresholdMs", SB_ARG_NUMBER, "Least mean time; 100 if unset.", .min = 1},
-                    {"limit", SB_ARG_INTEGER, "10 if unset.", .min = 1, .max = 500}, SB_OFFSET_ARG),
+        .args = SB_ARGS(
+            SB_CONNECTION_ARG, {"thresholdMs", SB_ARG_NUMBER, "Least mean time; 100 if unset."},
+            {"limit", SB_ARG_INTEGER, "10 if unset.", .min = 1, .max = 500}, SB_OFFSET_ARG),
         .route = {SB_GET,
                   "/slow-queries/analyze/{connectionId}?threshold={thresholdMs}&limit={limit}"},
         .omit = ANALYSIS_OMITS,

@@ -109,7 +109,7 @@ static void choose_schema(sb_listing *listing, sb_str named, bool paged) {
 bool sb_listing_open(sb_call *call, sb_json data, sb_listing *listing) {
     bool objects = sb_json_type_of(data) == SB_JSON_ARRAY, studio = sb_tool_is_studio(call->tool);
     *listing = (sb_listing){
-        .head = objects ? call->reply : data, .offset = sb_arg_number(call, "offset"), .total = -1};
+        .head = objects ? call->reply : data, .start = sb_bookmark_asked(call), .total = -1};
     if (!read_members(listing, &call->landmarks)) {
         sb_listing_fini(listing);
         sb_call_fail_shape(call);
@@ -133,7 +133,7 @@ bool sb_listing_open(sb_call *call, sb_json data, sb_listing *listing) {
     if (studio)
         order_by_kind(listing);
     listing->total = (int64_t)listing->count;
-    listing->first = (size_t)listing->offset;
+    listing->first = (size_t)listing->start.table;
     return true;
 }
 
@@ -159,16 +159,55 @@ const sb_link *sb_listing_links(sb_listing *listing, sb_json table) {
     return sb_map_get(&listing->links, sb_str_from(label));
 }
 
+bool sb_listed_takes(sb_listed *listed, const sb_page *page, size_t item) {
+    if (item < listed->first_item)
+        return false;
+    if (item - listed->first_item < sb_page_item_max(page) || item >= SB_BOOKMARK_MAX_ITEMS)
+        return true;
+    listed->end_item = listed->first_item + sb_page_item_max(page);
+    return false;
+}
+
+typedef struct {
+    sb_listed listed;
+    sb_entry_writer write;
+} attempt;
+
+static void write_attempt(sb_page *page, void *entry) {
+    attempt *next = entry;
+    next->listed.end_item = 0;
+    next->write(page, &next->listed);
+}
+
+/* Gives the place of the rest. */
+static sb_bookmark add_entries(sb_call *call, sb_listing *listing, sb_page *page, int64_t limit,
+                               sb_entry_writer write) {
+    sb_bookmark place = listing->start;
+    for (size_t i = listing->first; i < listing->count && page->shown < limit;) {
+        attempt next = {{call, listing, sb_listing_table(listing, i), place.item}, write};
+        sb_page_add(page, write_attempt, &next);
+        if (page->full)
+            break;
+        *SB_ARENA_PUSH(&listing->arena, listing->entries, listing->entry_count) = next.listed;
+        place.item = next.listed.end_item;
+        if (place.item == 0) {
+            place.table++;
+            i++;
+        }
+    }
+    return place;
+}
+
 sb_extent sb_listing_add(sb_call *call, sb_listing *listing, sb_page *page, int64_t limit,
                          sb_entry_writer write) {
     page->skip = 0;
-    for (size_t i = listing->first; i < listing->count && !page->full && page->shown < limit; i++)
-        sb_page_add(page, write, &(sb_listed){call, listing, sb_listing_table(listing, i)});
+    sb_bookmark rest = add_entries(call, listing, page, limit, write);
+    if (page->shown) /* the pieces of a table count as one */
+        page->shown = rest.table - listing->start.table + (rest.item > 0);
     return (sb_extent){.noun = listing->head.at == call->reply.at ? "object" : "table",
-                       .offset = listing->offset,
+                       .offset = listing->start.table,
                        .total = listing->total,
-                       .more = listing->offset + page->shown < listing->total,
-                       .counted = true,
-                       .advice =
-                           "Or narrow it with table: names, parts of names, or patterns with *."};
+                       .more = rest.table<listing->total, .next = sb_bookmark_offset(call, rest),
+                                          .resumed = listing->start.item> 0,
+                       .counted = true};
 }

@@ -4,6 +4,7 @@
  * sends them all, it is done here. */
 #pragma once
 
+#include "../bookmark.h"
 #include "sqlbridge/base/map.h"
 #include "views.h"
 
@@ -14,6 +15,8 @@ typedef struct sb_link {
     struct sb_link *last;
 } sb_link;
 
+typedef struct sb_listed sb_listed;
+
 typedef struct {
     sb_json head; /* the object that holds the list */
     size_t count;
@@ -21,7 +24,10 @@ typedef struct {
     size_t found;
     sb_json_iter walk;
     size_t first; /* of the page */
-    int64_t offset, total;
+    sb_bookmark start;
+    int64_t total;
+    sb_listed *entries; /* that the page took */
+    size_t entry_count;
     sb_json database, engine, schema_names;
     sb_dialect dialect;
     const char *default_schema; /* NULL if names need none */
@@ -41,12 +47,17 @@ sb_json sb_listing_table(sb_listing *listing, size_t index);
 const char *sb_listing_qualifier(sb_listing *listing, sb_json table);
 const sb_link *sb_listing_links(sb_listing *listing, sb_json table);
 
-/* What an entry's writer is given. */
-typedef struct {
+/* What an entry's writer is given: a table, or a piece of one that no page could hold. */
+struct sb_listed {
     sb_call *call;
     sb_listing *listing;
     sb_json table;
-} sb_listed;
+    size_t first_item;
+    size_t end_item; /* set by sb_listed_takes if the table goes on; otherwise 0 */
+};
+
+/* Whether this item, of any of the table's lists, belongs to the entry being written. */
+bool sb_listed_takes(sb_listed *listed, const sb_page *page, size_t item);
 
 /* Adds at most `limit` tables, and gives where they lie in the whole. */
 sb_extent sb_listing_add(sb_call *call, sb_listing *listing, sb_page *page, int64_t limit,

@@ -55,6 +55,18 @@ static bool write_list(sb_page *page, const sb_listing *listing, const char *bef
     return count > 0;
 }
 
+/* The same for one of a table's own lists, which goes on in the table's next piece. */
+static void write_items(sb_page *page, sb_listed *listed, const char *before, sb_json list,
+                        item_writer write) {
+    size_t index = 0;
+    for (sb_json_iter item = sb_json_iterate(list); sb_json_next(&item); index++) {
+        if (sb_listed_takes(listed, page, index)) {
+            sb_buf_puts(&page->body, index > listed->first_item ? ", " : before);
+            write(page, listed->listing, item.value);
+        }
+    }
+}
+
 static void write_label(sb_page *page, const sb_listing *listing, sb_json label) {
     (void)listing;
     sb_table_text(page, sb_json_view(label, &page->scratch));
@@ -116,16 +128,21 @@ static bool same_key(const sb_link *link, const sb_link *other) {
            sb_str_eq(sb_json_span(name), sb_json_span(sb_json_get(other->json, "constraintName")));
 }
 
-/* One side of the key that starts at `link`. Gives the start of the next key. */
-static const sb_link *write_key_side(sb_page *page, const sb_listing *listing, const sb_link *link,
-                                     const char *side) {
-    const sb_link *at = link;
-    for (; at == link || same_key(link, at); at = at->next) {
+static const sb_link *next_key(const sb_link *link) {
+    const sb_link *at = link->next;
+    while (same_key(link, at))
+        at = at->next;
+    return at;
+}
+
+/* One side of the key that starts at `link`. */
+static void write_key_side(sb_page *page, const sb_listing *listing, const sb_link *link,
+                           const char *side) {
+    for (const sb_link *at = link, *end = next_key(link); at != end; at = at->next) {
         sb_buf_puts(&page->body, at == link ? "(" : ", ");
         write_named(page, listing, sb_json_get(at->json, side));
     }
     sb_buf_putc(&page->body, ')');
-    return at;
 }
 
 /* Outside the default schema, the reply has SCHEMA.NAME without quotes. */
@@ -140,18 +157,16 @@ static void write_target(sb_page *page, const sb_listing *listing, sb_json label
     write_name(page, listing, name);
 }
 
-static void write_foreign_keys(sb_page *page, const sb_listing *listing, const sb_link *link) {
-    for (size_t count = 0; link; count++) {
-        sb_buf_puts(&page->body, count ? ", " : "\n  foreign keys: ");
-        if (count == sb_page_item_max(page)) {
-            for (; link; link = link->next)
-                count++;
-            sb_page_mark_shortened(page, count, "items");
-            return;
-        }
+static void write_foreign_keys(sb_page *page, sb_listed *listed) {
+    sb_listing *listing = listed->listing;
+    const sb_link *link = sb_listing_links(listing, listed->table);
+    for (size_t index = 0; link; link = next_key(link), index++) {
+        if (!sb_listed_takes(listed, page, index))
+            continue;
+        sb_buf_puts(&page->body, index > listed->first_item ? ", " : "\n  foreign keys: ");
         write_key_side(page, listing, link, "fromColumn");
         write_target(page, listing, sb_json_get(link->json, "toTable"));
-        link = write_key_side(page, listing, link, "toColumn");
+        write_key_side(page, listing, link, "toColumn");
     }
 }
 
@@ -180,6 +195,10 @@ static void write_heading(sb_page *page, const sb_listed *listed, sb_json field[
         sb_buf_putc(out, '.');
     }
     write_named(page, listed->listing, field[NAME]);
+    if (listed->first_item) {
+        sb_buf_puts(out, ", continued");
+        return;
+    }
     write_phrase(page, " ", field[SIGNATURE]);
     /* An estimate of 0 means as often that the table was never analysed. */
     write_amount(out, ", ~", field[ROWS], "row");
@@ -187,33 +206,53 @@ static void write_heading(sb_page *page, const sb_listed *listed, sb_json field[
     write_comment(page, field[COMMENT]);
 }
 
+static void end_entry(sb_page *page, const sb_listed *listed) {
+    sb_buf_puts(&page->body, listed->end_item ? "\n  (to be continued)\n" : "\n");
+}
+
 static void write_table(sb_page *page, void *entry) {
-    const sb_listed *listed = entry;
+    sb_listed *listed = entry;
     sb_json field[FIELDS];
     write_heading(page, listed, field);
-    write_list(page, listed->listing, "\n  ", field[COLUMNS], write_column);
-    write_foreign_keys(page, listed->listing, sb_listing_links(listed->listing, listed->table));
-    write_list(page, listed->listing, "\n  indexes: ", field[INDEXES], write_index);
-    sb_buf_putc(&page->body, '\n');
+    write_items(page, listed, "\n  ", field[COLUMNS], write_column);
+    write_foreign_keys(page, listed);
+    write_items(page, listed, "\n  indexes: ", field[INDEXES], write_index);
+    end_entry(page, listed);
 }
 
 static void write_object(sb_page *page, void *entry) {
-    const sb_listed *listed = entry;
+    sb_listed *listed = entry;
     sb_json field[FIELDS];
     write_heading(page, listed, field);
-    write_list(page, listed->listing, ": ", field[COLUMNS], write_column_name);
-    write_phrase(page, "\n  definition: ", field[DEFINITION]);
-    sb_buf_putc(&page->body, '\n');
+    write_items(page, listed, ": ", field[COLUMNS], write_column_name);
+    if (listed->first_item == 0)
+        write_phrase(page, "\n  definition: ", field[DEFINITION]);
+    end_entry(page, listed);
 }
 
-static void finish(sb_call *call, sb_listing *listing, sb_page *page, const sb_extent *extent) {
-    bool filtered = sb_arg_text(call, "table").len || sb_arg_text(call, "schema").len;
-    if (listing->total == 0 && filtered)
-        sb_page_note(page, "Nothing matches. Try part of a name, or leave the filter out.");
-    if (page->shortened)
-        sb_page_note(page, "For all of a wide table's columns, query the database's catalogue.");
+static bool is_filtered(sb_call *call) {
+    return sb_arg_text(call, "table").len || sb_arg_text(call, "schema").len;
+}
+
+static void finish(sb_call *call, sb_listing *listing, sb_page *page, sb_extent *extent) {
+    if (listing->total > 1)
+        extent->advice = "Or narrow it with table: names, parts of names, or patterns with *.";
+    if (listing->total == 0 && is_filtered(call))
+        sb_page_note(page, "Nothing matches. Try part of a name.");
+    bool lost = listing->total == 0 ? is_filtered(call) : extent->more && extent->offset == 0;
+    if (lost && listing->total != 1 && sb_toolbox_has(call->toolbox, "get_brain_context"))
+        sb_page_note(page, "get_brain_context finds tables by what they mean.");
     sb_answer_page(call, page, extent);
     sb_listing_fini(listing);
+}
+
+/* The first page of a large database may never leave its first schema. */
+static bool needs_schema_names(sb_call *call, const sb_listing *listing, const sb_page *page) {
+    if (listing->total == 0)
+        return true;
+    return !is_filtered(call) && sb_arg_number(call, "offset") == 0 &&
+           sb_json_at(listing->schema_names, 1).at &&
+           sb_json_span(listing->schema_names).len <= page->room / SB_SHORTENED_SHARE;
 }
 
 static void show_listing(sb_call *call, sb_json data, sb_page *page, sb_entry_writer write) {
@@ -223,11 +262,10 @@ static void show_listing(sb_call *call, sb_json data, sb_page *page, sb_entry_wr
     if (sb_json_is_set(listing.database)) {
         write_phrase(page, "database ", listing.database);
         write_phrase(page, " on ", listing.engine);
+        if (needs_schema_names(call, &listing, page))
+            write_list(page, &listing, ", with schemas: ", listing.schema_names, write_named);
         sb_buf_putc(&page->body, '\n');
     }
-    if (listing.total == 0 &&
-        write_list(page, &listing, "schemas: ", listing.schema_names, write_named))
-        sb_buf_putc(&page->body, '\n');
     sb_extent extent = sb_listing_add(call, &listing, page, INT64_MAX, write);
     finish(call, &listing, page, &extent);
 }
@@ -240,17 +278,45 @@ void sb_show_objects(sb_call *call, sb_json objects, sb_page *page) {
     show_listing(call, objects, page, write_object);
 }
 
+static void write_items_json(sb_page *page, sb_listed *listed, sb_json list) {
+    size_t index = 0;
+    sb_json_open_array(&page->body, NULL);
+    for (sb_json_iter item = sb_json_iterate(list); sb_json_next(&item); index++)
+        if (sb_listed_takes(listed, page, index))
+            sb_page_json(page, item.value);
+    sb_json_close_array(&page->body);
+}
+
+/* Each piece has the table's own members, and its share of the lists. */
 static void write_table_json(sb_page *page, void *entry) {
-    sb_page_json(page, ((const sb_listed *)entry)->table);
+    sb_listed *listed = entry;
+    if (sb_json_type_of(listed->table) != SB_JSON_OBJECT ||
+        !(listed->first_item || sb_page_is_shortening(page))) {
+        sb_page_json(page, listed->table);
+        return;
+    }
+    sb_json_open_object(&page->body, NULL);
+    for (sb_json_iter member = sb_json_iterate(listed->table); sb_json_next(&member);) {
+        sb_page_json_key(page, member.key);
+        if (sb_json_type_of(member.value) == SB_JSON_ARRAY)
+            write_items_json(page, listed, member.value);
+        else
+            sb_page_json(page, member.value);
+    }
+    if (listed->first_item)
+        sb_json_put_bool(&page->body, "continued", true);
+    sb_json_close_object(&page->body);
 }
 
 static void write_relationships(sb_page *page, sb_listing *listing) {
     sb_json_open_array(&page->body, "relationships");
-    for (size_t i = 0; i < (size_t)page->shown; i++)
-        for (const sb_link *link =
-                 sb_listing_links(listing, sb_listing_table(listing, listing->first + i));
-             link; link = link->next)
-            sb_json_put_value(&page->body, NULL, link->json);
+    for (size_t i = 0; i < listing->entry_count; i++) {
+        const sb_listed *listed = &listing->entries[i];
+        const sb_link *link = sb_listing_links(listing, listed->table);
+        for (size_t index = 0; link; link = link->next, index++)
+            if (index >= listed->first_item && (index < listed->end_item || !listed->end_item))
+                sb_json_put_value(&page->body, NULL, link->json);
+    }
     sb_json_close_array(&page->body);
 }
 

@@ -200,7 +200,7 @@ static void write_schema(sb_call *call, sb_listing *listing, sb_page *page) {
     if (sb_arg_number(call, "include_schema_names"))
         write_schema_names(page, listing);
     sb_json_put_int(out, "total_tables", listing->total);
-    sb_json_put_int(out, "offset", listing->offset);
+    sb_json_put_int(out, "offset", listing->start.table);
     sb_json_put_int(out, "limit", limit);
     /* These two come before the tables, and depend on how many fit. */
     size_t head = out->len;
@@ -210,7 +210,7 @@ static void write_schema(sb_call *call, sb_listing *listing, sb_page *page) {
     const char *tables = sb_arena_dup(&listing->arena, sb_str_skip(sb_buf_str(out), head));
     sb_buf_truncate(out, head);
     sb_json_put_bool(out, "has_more", extent.more);
-    sb_studio_put_next(out, "next_offset", extent.more, extent.offset + page->shown);
+    sb_studio_put_next(out, "next_offset", extent.more, extent.next);
     sb_buf_puts(out, tables);
     sb_studio_answer(call, page);
 }
