@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 import ssl
 import subprocess
 from pathlib import Path
@@ -10,8 +9,7 @@ from pathlib import Path
 import pytest
 from support.certificates import Authority
 from support.deepsql import TOKEN, Reply
-from support.deps import missing
-from support.isolation import LOOPBACK_ONLY
+from support.isolation import LOOPBACK_ONLY, need_isolation
 from support.programs import SHIM, environment, free_port
 from support.sdk_server import sdk_server
 from support.server import Server, entry
@@ -209,7 +207,7 @@ def test_a_server_with_only_an_mcp_endpoint(sqlbridge):
 
 
 def test_doctor_names_a_host_that_is_not_found(home):
-    shutil.which("unshare") or missing("unshare")
+    need_isolation()
     argv = [*LOOPBACK_ONLY, SHIM, "doctor", "--url", "https://nowhere.invalid"]
     done = subprocess.run(argv, env=environment(home), capture_output=True, text=True, timeout=60)
     assert broken_link(done).startswith("Name cannot find the host")

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from support.deps import NODE_MODULES, missing
+from support.isolation import need_isolation
 from support.programs import ROOT
 from support.shim import Json, text_of
 
@@ -19,6 +20,7 @@ def session() -> Json:
     package = NODE_MODULES / "@deepsql" / "mcp"
     if not package.is_dir():
         missing("@deepsql/mcp")
+    need_isolation()
     script = [sys.executable, Path(__file__).with_name("deepsql_clients.py"), package]
     return json.loads(subprocess.check_output(script, env={**os.environ, "PYTHONPATH": str(ROOT / "tests")}))
 

@@ -19,7 +19,7 @@ NODE_MODULES = DEPS / "node_modules"
 
 def missing(what: str) -> NoReturn:
     """Skips the test, visibly. CI skips nothing."""
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not available")
 
 
 def node_script(source: Path) -> Path:

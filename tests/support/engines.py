@@ -68,8 +68,17 @@ class EngineDatabase:
 def new_database(request: pytest.FixtureRequest) -> Callable[[str, str], EngineDatabase]:
     """Makes a database on an engine, from a script."""
 
+    # Asked twice for a fixture that skipped or failed, pytest would report a dependency cycle.
+    absent: dict[str, BaseException] = {}
+
     def make(engine: str, script: str) -> EngineDatabase:
-        maker = request.getfixturevalue(engine)
+        if engine in absent:
+            raise absent[engine]
+        try:
+            maker = request.getfixturevalue(engine)
+        except (pytest.skip.Exception, pytest.fail.Exception) as reason:
+            absent[engine] = reason
+            raise
         return EngineDatabase(engine, maker(script) if engine in FILE_ENGINES else maker.new_database(script))
 
     return make

@@ -1,13 +1,22 @@
-"""Keeps other people's programs off the network while a benchmark runs them. Linux only."""
+"""Keeps other people's programs off the network while a test or benchmark runs them. Linux only."""
 
 from __future__ import annotations
 
 import os
+import subprocess
 import sys
+
+from support.deps import missing
 
 _AS_USER = ["--map-current-user", "--keep-caps"] if os.geteuid() else []
 # Goes before a command, to run it in a network namespace that has only loopback.
 LOOPBACK_ONLY = ["unshare", "--net", *_AS_USER, "sh", "-c", 'PATH=$PATH:/usr/sbin ip link set lo up && exec "$@"', "sh"]
+
+
+def need_isolation() -> None:
+    """Skips the test where no such namespace can be made: in most containers, and off Linux."""
+    if sys.platform != "linux" or subprocess.run([*LOOPBACK_ONLY, "true"], capture_output=True).returncode:
+        missing("a network namespace")
 
 
 def keep_to_loopback() -> None:

@@ -2,9 +2,11 @@
 // `both` and `modern` are SDK 2, with and without the legacy era. The other two are SDK 1 with
 // sessions, answering in events or in JSON. GET /seen lists what it was sent; GET /forget drops
 // its sessions.
-import { randomUUID } from "node:crypto";
+import { randomUUID, webcrypto } from "node:crypto";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
+
+globalThis.crypto ??= webcrypto; // Debian 12's Node 18 lacks it, and the SDK needs it
 
 const [kind, port] = process.argv.slice(2);
 const seen = [];

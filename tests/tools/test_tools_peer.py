@@ -2,13 +2,13 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 
 import pytest
 import tools_peer
 from support import deps
+from support.isolation import need_isolation
 from support.programs import ROOT, SHIM
 from tools_calls import CALLS
 
@@ -27,8 +27,7 @@ def theirs() -> dict:
     program = deps.NODE_MODULES / "@deepsql" / "mcp" / "deepsql-phase1-server.js"
     if not program.exists():
         deps.missing("@deepsql/mcp")
-    if not shutil.which("unshare"):
-        deps.missing("unshare")
+    need_isolation()
     argv = [sys.executable, tools_peer.__file__, "node", program]
     env = {**os.environ, "PYTHONPATH": str(ROOT / "tests")}
     return json.loads(subprocess.run(argv, env=env, stdout=subprocess.PIPE, check=True, timeout=120).stdout)
