@@ -179,7 +179,7 @@ def time_job(job: Job, database: Database, server: Server, shim: Shim) -> list[f
         return median_ms(call, job.undo)
 
     def terminal() -> None:
-        subprocess.run([SHIM, *map(str, command)], env=env, stdout=subprocess.DEVNULL, check=True)
+        subprocess.run([SHIM, *map(str, command)], env=env, capture_output=True, check=True)
 
     tools = [through(shim), through(Endpoint(server))] if job.tool else [None, None]
     return [*tools, median_ms(terminal, job.undo), database_ms(database, job.sql) if job.sql else None]

@@ -16,7 +16,7 @@ def test_a_slow_call_holds_up_nothing(shim, deepsql, held):
     assert not client.receive(slow)["result"].get("isError")
 
 
-def test_calls_in_flight_are_answered_after_the_input_ends(shim, deepsql, held):
+def test_field_case_11_calls_in_flight_are_answered_after_the_input_ends(shim, deepsql, held):
     client = shim(env=deepsql.env)
     slow = client.start_call("execute_sql", **SLOW)
     client.process.stdin.close()

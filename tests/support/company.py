@@ -20,7 +20,8 @@ CREATE TYPE order_status AS ENUM ('pending', 'paid', 'shipped', 'cancelled');
 CREATE TABLE customers (id int PRIMARY KEY, email text NOT NULL UNIQUE, country char(2) NOT NULL, "signedUpAt" date);
 CREATE TABLE orders (id bigint PRIMARY KEY, customer_id int NOT NULL, status order_status NOT NULL,
                      total numeric(10,2) NOT NULL, placed_at timestamptz NOT NULL, note text);
-CREATE TABLE billing.rma (id int PRIMARY KEY, order_id bigint NOT NULL REFERENCES orders, amt int NOT NULL, paid_on date);
+CREATE TABLE billing.rma (id int PRIMARY KEY, order_id bigint NOT NULL REFERENCES orders, amt int NOT NULL,
+                          paid_on date);
 COMMENT ON TABLE orders IS 'One row a checkout';
 COMMENT ON TABLE billing.rma IS 'Refunds paid back to customers';
 COMMENT ON COLUMN billing.rma.amt IS 'in cents';
@@ -28,8 +29,10 @@ INSERT INTO customers SELECT n, 'c' || n || '@shop.example', (ARRAY['DE', 'FR', 
        date '2024-01-01' + n % 365 FROM generate_series(1, {orders} / 10) n;
 INSERT INTO orders SELECT n, n::bigint * 7919 % ({orders} / 10) + 1,
        CASE WHEN n % 97 = 0 THEN 'pending' WHEN n % 41 = 0 THEN 'cancelled' ELSE 'shipped' END::order_status,
-       n % 50000 / 100.0, timestamptz '2025-01-01 00:00+00' + n * interval '1 minute' FROM generate_series(1, {orders}) n;
-INSERT INTO billing.rma SELECT n, n * 49, n % 900 + 100, date '2025-01-01' + n % 90 FROM generate_series(1, {orders} / 50) n;
+       n % 50000 / 100.0, timestamptz '2025-01-01 00:00+00' + n * interval '1 minute'
+  FROM generate_series(1, {orders}) n;
+INSERT INTO billing.rma SELECT n, n * 49, n % 900 + 100, date '2025-01-01' + n % 90
+  FROM generate_series(1, {orders} / 50) n;
 ALTER TABLE orders ADD FOREIGN KEY (customer_id) REFERENCES customers;
 CREATE INDEX orders_note ON orders (note);
 ANALYZE customers, orders, billing.rma;
