@@ -62,7 +62,7 @@ static bool read_pem(const parser *p, const char *path, const char **field) {
     return ok;
 }
 
-static bool is_one_of(const char *name, const char *list) {
+bool sb_db_option_among(const char *name, const char *list) {
     sb_str rest = sb_str_from(list);
     for (sb_str word; sb_str_split(&rest, ' ', &word);)
         if (sb_str_is_nocase(word, name))
@@ -72,28 +72,28 @@ static bool is_one_of(const char *name, const char *list) {
 
 static bool set_option(const parser *p, const char *name, const char *value) {
     sb_db_config *config = p->config;
-    if (is_one_of(name, "sslmode ssl-mode ssl"))
+    if (sb_db_option_among(name, "sslmode ssl-mode ssl"))
         return sb_tls_mode_parse(sb_str_from(value), &config->tls.mode) ||
                SB_FAIL(p->error, SB_ERR_INVALID,
                        "The database URL's sslmode must be disable, prefer, require, verify-ca, "
                        "verify-full or verify-system.");
-    if (is_one_of(name, "port"))
+    if (sb_db_option_among(name, "port"))
         return set_port(p, sb_str_from(value));
-    if (is_one_of(name, "sslrootcert") && strcmp(value, "system") == 0)
+    if (sb_db_option_among(name, "sslrootcert") && strcmp(value, "system") == 0)
         config->tls.mode = SB_TLS_VERIFY_SYSTEM;
-    else if (is_one_of(name, "sslrootcert ssl-ca"))
+    else if (sb_db_option_among(name, "sslrootcert ssl-ca"))
         return read_pem(p, value, &config->tls.ca_cert);
-    else if (is_one_of(name, "sslcert ssl-cert"))
+    else if (sb_db_option_among(name, "sslcert ssl-cert"))
         return read_pem(p, value, &config->tls.client_cert);
-    else if (is_one_of(name, "sslkey ssl-key"))
+    else if (sb_db_option_among(name, "sslkey ssl-key"))
         return read_pem(p, value, &config->tls.client_key);
-    else if (is_one_of(name, "host socket unix_socket"))
+    else if (sb_db_option_among(name, "host socket unix_socket"))
         config->host = value;
-    else if (is_one_of(name, "dbname"))
+    else if (sb_db_option_among(name, "dbname"))
         config->database = value;
-    else if (is_one_of(name, "user"))
+    else if (sb_db_option_among(name, "user"))
         config->login.user = value;
-    else if (is_one_of(name, "password"))
+    else if (sb_db_option_among(name, "password"))
         config->login.password = value;
     else
         *SB_ARENA_PUSH(p->arena, config->options, config->option_count) =
@@ -142,6 +142,7 @@ static bool parse_server(const parser *p, const char *text) {
     }
     sb_str query = sb_str_from(text);
     sb_str path = take_until(&query, '?');
+    path.len -= sb_str_ends(path, "/");
     return parse_host(p, take_until(&path, '/')) && decode(p, path, &p->config->database) &&
            parse_options(p, query);
 }
@@ -181,10 +182,16 @@ static bool parse_file_url(const parser *p, const char *text) {
     return decode(p, take_until(&rest, '?'), &path) && parse_file(p, path);
 }
 
+/* A line of a .env file keeps its quotes wherever no shell reads it. */
+static sb_str unquoted(sb_str text) {
+    bool quoted = text.len > 1 && strchr("\"'", *text.ptr) && text.ptr[text.len - 1] == *text.ptr;
+    return quoted ? (sb_str){text.ptr + 1, text.len - 2} : text;
+}
+
 bool sb_db_config_parse(sb_db_config *config, const char *url_or_file, sb_arena *arena,
                         sb_error *error) {
     parser p = {config, arena, error};
-    sb_str trimmed = sb_str_trim(sb_str_skip_bom(sb_str_from(url_or_file)));
+    sb_str trimmed = unquoted(sb_str_trim(sb_str_skip_bom(sb_str_from(url_or_file))));
     const char *text =
         sb_arena_dup(arena, sb_str_skip(trimmed, sb_str_starts_nocase(trimmed, "jdbc:") ? 5 : 0));
     size_t scheme_len = strspn(text, SCHEME_CHARACTERS);

@@ -85,7 +85,8 @@ void sb_roster_add_database(sb_roster *roster, const char *argument, bool writab
 
     sb_str id = sb_str_from(name);
     if (!name) {
-        name = config.database && *config.database ? last_segment(config.database) : "database";
+        name = config.database ? last_segment(config.database) : "";
+        name = *name ? name : "database";
         const char *extension = name != config.database || !is_url ? strrchr(name, '.') : NULL;
         id = extension > name ? (sb_str){name, (size_t)(extension - name)} : sb_str_from(name);
     }

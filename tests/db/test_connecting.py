@@ -223,3 +223,16 @@ def test_a_name_look_up_that_hangs_is_given_up(probe, tmp_path, engine):
     stalled.send("SELECT 1")
     stalled.cancel()
     assert stalled.receive().code == "cancelled"
+
+
+@pytest.mark.parametrize(
+    ("form", "path"),
+    [
+        ('"{}"', '"$user", public'),
+        ("{}/", '"$user", public'),
+        ("{}?schema=My%20Shop&pgbouncer=true&connection_limit=1", '"My Shop"'),
+        ("jdbc:{}?currentSchema=a,b&options=-c%20work_mem%3D5MB", "a,b"),
+    ],
+)
+def test_a_url_is_read_as_people_paste_it(local_server, pg_shop, form, path):
+    assert rows(local_server(form.format(pg_shop.url())), pg_shop.name, "SHOW search_path") == [[path]]

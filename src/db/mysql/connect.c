@@ -13,18 +13,15 @@
 /* Connector/C 3.4 checks either both the authority and the host's name, or neither. */
 #define CAN_VERIFY_CA_ALONE (MARIADB_PACKAGE_VERSION_ID < 30400)
 
-/* Drivers for other languages put these in URLs, which people paste. We always use UTF-8 and never
- * convert times, so they change nothing here. */
-static const char *const ignored_options[] = {
-    "charset", "characterEncoding", "useUnicode", "parseTime", "loc", "serverTimezone",
-};
+/* Drivers for other languages put these in URLs, which people paste. We always use UTF-8, never
+ * convert times and have our own pool, so they change nothing here. */
+#define IGNORED_OPTIONS                                                                            \
+    "charset characterEncoding useUnicode parseTime loc serverTimezone connection_limit "          \
+    "pool_timeout"
 
 static bool check_options(const sb_db_config *config, sb_error *error) {
     for (size_t i = 0; i < config->option_count; i++) {
-        bool known = false;
-        for (size_t k = 0; k < SB_COUNT(ignored_options); k++)
-            known |= sb_str_is_nocase(sb_str_from(config->options[i].name), ignored_options[k]);
-        if (!known)
+        if (!sb_db_option_among(config->options[i].name, IGNORED_OPTIONS))
             return SB_FAIL(error, SB_ERR_INVALID,
                            "The URL parameter \"%s\" is not known for MySQL; remove it, or use "
                            "sslmode, sslrootcert, sslcert, sslkey or socket.",

@@ -4,6 +4,7 @@
 #include "tls_files.h"
 
 #include "sqlbridge/base/buf.h"
+#include "sqlbridge/sql/quote.h"
 
 /* libpq's two lists. A later setting beats an earlier one, and a NULL value is left out. */
 typedef struct {
@@ -32,6 +33,40 @@ static void set_tls(settings *list, sb_tls_mode mode, const sb_tls_files *files)
     set(list, "sslkey", files->client_key);
 }
 
+/* In libpq's `options`, a space ends an argument unless a backslash comes before it. */
+static void add_search_path(sb_buf *arguments, sb_str value, bool is_one_name) {
+    sb_buf path = {0};
+    if (is_one_name)
+        sb_sql_quote_name(&path, value, SB_DIALECT_POSTGRES);
+    else
+        sb_buf_add(&path, value);
+    sb_buf_puts(arguments, " -c search_path=");
+    for (size_t i = 0; i < path.len; i++) {
+        if (sb_is_space(path.data[i]) || path.data[i] == '\\')
+            sb_buf_putc(arguments, '\\');
+        sb_buf_putc(arguments, path.data[i]);
+    }
+    sb_buf_fini(&path);
+}
+
+/* People paste the URLs of Prisma and JDBC, which name a schema and set up a pool of their own. */
+static void set_url_options(settings *list, const sb_db_config *config) {
+    sb_buf arguments = {0};
+    for (size_t i = 0; i < config->option_count; i++) {
+        sb_db_option option = config->options[i];
+        sb_str name = sb_str_from(option.name);
+        if (sb_str_is(name, "options"))
+            sb_buf_printf(&arguments, " %s", option.value);
+        else if (sb_str_is(name, "schema") || sb_str_is(name, "currentSchema"))
+            add_search_path(&arguments, sb_str_from(option.value), sb_str_is(name, "schema"));
+        else if (!sb_db_option_among(option.name, "pgbouncer connection_limit pool_timeout"))
+            set(list, option.name, option.value);
+    }
+    if (arguments.len)
+        set(list, "options", sb_arena_dup(&list->arena, sb_str_trim(sb_buf_str(&arguments))));
+    sb_buf_fini(&arguments);
+}
+
 static PGconn *start(const sb_target *target, const sb_tls_files *files) {
     const sb_db_config *config = target->config;
     settings list = {0};
@@ -39,8 +74,7 @@ static PGconn *start(const sb_target *target, const sb_tls_files *files) {
     /* These two find a peer that vanished without a word. */
     set(&list, "keepalives_idle", "60");
     set(&list, "tcp_user_timeout", sb_arena_format(&list.arena, "%d", SB_CONNECT_TIMEOUT_MS));
-    for (size_t i = 0; i < config->option_count; i++)
-        set(&list, config->options[i].name, config->options[i].value);
+    set_url_options(&list, config);
     set(&list, "host", config->host);
     set(&list, "port", sb_arena_format(&list.arena, "%d", config->port));
     set(&list, "dbname", config->database);
