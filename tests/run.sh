@@ -10,4 +10,5 @@ build "$SQLBRIDGE_BUILD" -DCMAKE_BUILD_TYPE=Debug -DSQLBRIDGE_TESTS=ON -DSQLBRID
 
 ctest --test-dir "$SQLBRIDGE_BUILD" --output-on-failure --no-tests=error --parallel 2
 cd "$ROOT/tests"
-"$PYTHON" -m pytest -q --numprocesses=3 --dist=loadfile "$@"
+# Where the system allows it, the tests and the clients that they start can reach only loopback.
+"$PYTHON" -m support.isolation "$PYTHON" -m pytest -q --numprocesses=3 --dist=loadfile "$@"

@@ -13,9 +13,13 @@ _AS_USER = ["--map-current-user", "--keep-caps"] if os.geteuid() else []
 LOOPBACK_ONLY = ["unshare", "--net", *_AS_USER, "sh", "-c", 'PATH=$PATH:/usr/sbin ip link set lo up && exec "$@"', "sh"]
 
 
+def can_isolate() -> bool:
+    """Not in most containers, and not off Linux."""
+    return sys.platform == "linux" and subprocess.run([*LOOPBACK_ONLY, "true"], capture_output=True).returncode == 0
+
+
 def need_isolation() -> None:
-    """Skips the test where no such namespace can be made: in most containers, and off Linux."""
-    if sys.platform != "linux" or subprocess.run([*LOOPBACK_ONLY, "true"], capture_output=True).returncode:
+    if not can_isolate():
         missing("a network namespace")
 
 
@@ -24,3 +28,8 @@ def keep_to_loopback() -> None:
     if os.environ.get("SQLBRIDGE_ISOLATED"):
         return
     os.execvpe("unshare", [*LOOPBACK_ONLY, sys.executable, *sys.argv], {**os.environ, "SQLBRIDGE_ISOLATED": "1"})
+
+
+if __name__ == "__main__":
+    command = [*(LOOPBACK_ONLY if can_isolate() else []), *sys.argv[1:]]
+    os.execvp(command[0], command)
