@@ -26,6 +26,16 @@ static sb_cell read_cell(result *self, sb_json value) {
     return cell;
 }
 
+static void count_cut_cells(result *self) {
+    for (sb_json_iter row = sb_json_iterate(self->rows); sb_json_next(&row);) {
+        sb_json_iter cells = sb_json_iterate(row.value);
+        while (sb_json_next(&cells))
+            if (sb_json_type_of(cells.value) == SB_JSON_OBJECT)
+                read_cell(self, cells.value);
+        sb_json_resume(&row, &cells);
+    }
+}
+
 /* Decimals come as strings, so a column is judged by the look of its first values. */
 static void find_text_columns(result *self, bool *is_text, size_t count) {
     size_t looked = 0;
@@ -83,6 +93,8 @@ static bool show_result(sb_cli *cli, sb_json payload, int64_t limit, sb_csv *csv
         self.cut_cells = csv->cut_cells;
     } else if ((table = !sb_report_json(cli, payload))) {
         fitted = write_table(&cli->out, &self);
+    } else {
+        count_cut_cells(&self);
     }
     sb_buf_fini(&self.scratch);
 

@@ -50,7 +50,17 @@ void sb_store_free(sb_store *store) {
     free(store);
 }
 
+static bool fail_damaged(const sb_store *store, sb_error *error) {
+    return SB_FAIL(error, SB_ERR_IO,
+                   "the store %s is damaged: restore a backup, or move it away to start with no "
+                   "tokens, notes or advice",
+                   store->path);
+}
+
 static bool fail(const sb_store *store, sb_error *error) {
+    int code = sqlite3_errcode(store->db);
+    if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB)
+        return fail_damaged(store, error);
     return SB_FAIL(error, SB_ERR_IO, "cannot use the store %s: %s", store->path,
                    sqlite3_errmsg(store->db));
 }
@@ -71,6 +81,17 @@ static bool read_version(sb_store *store, size_t *version, sb_error *error) {
                     "the store %s has version %zu, and this sqlbridge-server reads up to %zu: "
                     "upgrade it",
                     store->path, *version, SB_COUNT(migrations)));
+}
+
+static void take_soundness(void *sound, sqlite3_stmt *row) {
+    *(bool *)sound = sb_str_is(sb_str_from((const char *)sqlite3_column_text(row, 0)), "ok");
+}
+
+/* Writing to a damaged file would spoil what can still be recovered from it. */
+static bool check_sound(sb_store *store, sb_error *error) {
+    bool sound = false;
+    sb_store_query query = {"PRAGMA quick_check(1)", .row = take_soundness, .context = &sound};
+    return sb_store_run(store, &query, error) && (sound || fail_damaged(store, error));
 }
 
 static bool migrate(sb_store *store, void *unused, sb_error *error) {
@@ -116,7 +137,12 @@ static bool connect_and_migrate(sb_store *store, sb_error *error) {
         return fail(store, error);
     sqlite3_busy_timeout(store->db, BUSY_WAIT_MS);
     size_t version = 0;
-    return read_version(store, &version, error) && use_wal(store, error) &&
+    if (!read_version(store, &version, error) || !check_sound(store, error)) {
+        /* Closing would otherwise move the log that a crash left into the file. */
+        sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+        return false;
+    }
+    return use_wal(store, error) &&
            execute(store, "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON", error) &&
            (version == SB_COUNT(migrations) || sb_store_transact(store, migrate, NULL, error));
 }

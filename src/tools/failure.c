@@ -135,7 +135,7 @@ static const meaning meanings[] = {
      "This caller is not allowed to do that: do not retry; an admin can grant access."},
     {404, SB_ERR_NOT_FOUND, "not found", ""},
     {408, SB_ERR_TIMEOUT, "the request timed out", "Try again."},
-    {413, SB_ERR_TOO_LARGE, "the request is too large for the backend", "Shorten it."},
+    {413, SB_ERR_TOO_LARGE, "the request is too large for the backend: shorten it", ""},
     {414, SB_ERR_TOO_LARGE, "the arguments make too long a URL for the backend", "Shorten them."},
     {429, SB_ERR_UNAVAILABLE, "too many requests", "Wait for the rate limit, then try again."},
     {501, SB_ERR_UNSUPPORTED, "this server lacks the tool", ""},

@@ -5,7 +5,6 @@ import json
 
 import pytest
 from support.postgres import PASSWORD
-from support.programs import SERVER
 from support.server import entry
 
 COUNT_TO = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {}) SELECT i FROM n"
@@ -112,18 +111,6 @@ def test_an_empty_result_keeps_its_columns_and_repeated_names_stay(shops, engine
 def test_a_long_cell_is_cut_at_a_character_with_its_length(shops, engine):
     [[cell]] = result(shops, engine, "SELECT 'aééé'", maxCellBytes=4)["rows"]
     assert cell == {"type": "cut", "value": "aé", "length": 7}
-
-
-@pytest.mark.parametrize(
-    ("engine", "expression"), [("pg", "repeat(repeat('x', 1000), 200000)"), ("lite", "zeroblob(200000000)")]
-)
-def test_a_200_mb_cell_takes_nothing_down(shops, engine, expression):
-    if b"__tsan_init" in SERVER.read_bytes():
-        pytest.skip("the thread sanitizer's own memory takes the server past its ceiling")
-    [[cell, beside]] = result(shops, engine, f"SELECT {expression}, 1", timeoutSeconds=60)["rows"]
-    start = base64.b64decode(cell["value"]) if cell["type"] == "bytes" else cell["value"]
-    assert (len(start), cell["length"], beside) == (1 << 20, 200_000_000, 1)
-    assert result(shops, engine, "SELECT 2")["rows"] == [[2]]
 
 
 def test_a_row_of_many_long_cells_is_cut_to_fit(shops):

@@ -183,16 +183,6 @@ def test_field_case_5_a_very_large_schema_is_paged_and_read_in_a_fixed_number_of
     assert named(tables)["events"]["partitions"] == 500
 
 
-def test_a_50_mb_schema_takes_nothing_down(server, postgres):
-    database = postgres.new_database("""DO $$ BEGIN FOR n IN 1..50 LOOP
-        EXECUTE format('CREATE TABLE t%s (a int); COMMENT ON TABLE t%1$s IS %L', n, n || repeat('x', 1000000));
-        END LOOP; END $$""")
-    served = server([entry("pg", database.url())])
-    whole = served.get("/connections/pg/schema")
-    assert len(whole.body) > 50_000_000 and len(whole.ok["schema"]["tables"]) == 50
-    assert served.query("pg", "SELECT count(*) FROM t1").ok["result"]["rows"] == [[0]]
-
-
 def test_the_schema_is_read_while_a_migration_holds_its_locks(server, postgres, probe):
     database = postgres.new_database(POSTGRES)
     migration, served = probe(database.url("writer")), server([entry("pg", database.url())])

@@ -99,7 +99,8 @@ def test_a_privilege_that_everyone_has_counts_too(probe, shop):
     grant, revoke = "GRANT FILE ON *.* TO PUBLIC", "REVOKE FILE ON *.* FROM PUBLIC"
     if shop.server.flavour == "mysql":
         grant = "CREATE ROLE everyone; GRANT FILE ON *.* TO everyone; SET GLOBAL mandatory_roles = 'everyone'"
-        revoke = "SET GLOBAL mandatory_roles = ''"
+        grant += ", GLOBAL activate_all_roles_on_login = ON"  # or MySQL 8 leaves the role without effect
+        revoke = "SET GLOBAL mandatory_roles = '', GLOBAL activate_all_roles_on_login = OFF"
     shop.sql(grant)
     try:
         outcome = probe(shop.url()).run(f"SELECT LOAD_FILE('{shop.server.log}')")

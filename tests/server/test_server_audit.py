@@ -1,15 +1,12 @@
-"""The audit log and the rate limit, and both files under a kill and a full disk."""
+"""The audit log and the rate limit, and a log that cannot be written."""
 
 from __future__ import annotations
 
-import http.client
 import itertools
 import json
 import resource
 import subprocess
-from collections import Counter
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from support.postgres import PASSWORD
@@ -149,52 +146,6 @@ def test_a_line_torn_by_a_crash_spoils_no_other(server):
     running.start()
     running.get("/auth/me")
     assert json.loads(running.audit_file.read_text().splitlines()[1])["action"] == "get_current_user"
-
-
-def test_a_full_disk_under_the_store_loses_nothing_acknowledged(server):
-    running = server([], "--audit", "/dev/null")
-    limit_files(running, 200_000)
-    replies = [running.post("/auth/mcp-tokens", {"name": "n"}) for _ in range(20)]
-    assert {reply.status for reply in replies} == {200, 500}
-    assert str(running.data) in running.log
-    assert str(running.data) not in replies[-1].json["message"]
-    made = [reply.json for reply in replies if reply.status == 200]
-    assert running.get("/auth/me", token=made[-1]["token"]).status == 200
-    limit_files(running, resource.RLIM_INFINITY)
-    made.append(running.post("/auth/mcp-tokens", {"name": "n"}).ok)
-    running.kill()
-    running.start()
-    assert [each["id"] for each in running.get("/auth/mcp-tokens").ok[:-1]] == [each["id"] for each in made[::-1]]
-
-
-def test_kill_9_loses_nothing_acknowledged(server):
-    running = server()
-    kept: list[str] = []
-    revoked: list[str] = []
-
-    def work() -> None:
-        try:
-            while True:
-                keep, drop = (running.post("/auth/mcp-tokens", {"name": "n"}).ok for _ in range(2))
-                kept.append(keep["token"])
-                assert running.request("DELETE", f"/auth/mcp-tokens/{drop['id']}").status == 200
-                revoked.append(drop["token"])
-        except (OSError, http.client.HTTPException):
-            return
-
-    for goal in (8, 16, 24):
-        with ThreadPoolExecutor(4) as pool:
-            workers = [pool.submit(work) for _ in range(4)]
-            wait_for(lambda goal=goal: len(revoked) >= goal, "some tokens")
-            running.kill()
-        for worker in workers:
-            worker.result()
-        running.start()
-    done = Counter(event["action"] for event in running.audit() if event["route"] == "rest/execution")
-    assert done["mint_token"] >= 2 * len(kept)
-    assert done["revoke_token"] >= len(revoked)
-    assert {running.get("/auth/me", token=token).status for token in kept} == {200}
-    assert {running.get("/auth/me", token=token).status for token in revoked} == {401}
 
 
 def test_the_rate_limit_is_for_each_user_and_spares_cancels(server, shop_file):

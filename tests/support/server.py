@@ -123,8 +123,11 @@ class Server(Rest):
         draft.write_bytes(text.encode())
         draft.replace(self.config)
 
-    def start(self, *args: object, env: Mapping[str, str] | None = None, **options: Any) -> None:
-        """Starts it, or starts it again on the same port and files. Other keywords go to Popen."""
+    def start(
+        self, *args: object, env: Mapping[str, str] | None = None, under: Sequence[str] = (), **options: Any
+    ) -> None:
+        """Starts it, or starts it again on the same port and files. `under` is a command that then becomes the server.
+        Other keywords go to Popen."""
         usual = {
             "SEED_CONFIG_PATH": str(self.config),
             "SEED_CACHE_TTL_MS": "50",
@@ -136,7 +139,10 @@ class Server(Rest):
         }
         with open(self.folder / "server.log", "w") as log:
             self.process = subprocess.Popen(
-                [SERVER, *map(str, args)], env=environment(self.folder, {**usual, **(env or {})}), stderr=log, **options
+                [*under, SERVER, *map(str, args)],
+                env=environment(self.folder, {**usual, **(env or {})}),
+                stderr=log,
+                **options,
             )
         wait_for(lambda: "Listening on" in self.log or self.process.poll() is not None, "the server to listen")
         assert self.process.poll() is None, self.log

@@ -33,6 +33,8 @@ bool sb_mysql_fail(MYSQL *mysql, sb_error *error);
 /* Whether the handle's error left it unusable. */
 bool sb_mysql_lost(MYSQL *mysql);
 SB_MUST_CHECK bool sb_mysql_send(MYSQL *mysql, sb_str sql, sb_error *error);
+/* The next row of a result that is being streamed; `row` is NULL at its end and on failure. */
+SB_MUST_CHECK bool sb_mysql_fetch(MYSQL *mysql, MYSQL_RES *result, MYSQL_ROW *row, sb_error *error);
 /* A whole result, to be released with mysql_free_result; NULL on failure. */
 MYSQL_RES *sb_mysql_ask(MYSQL *mysql, const char *sql, sb_error *error);
 

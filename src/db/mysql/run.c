@@ -129,19 +129,19 @@ static bool read_rows(reading *read, MYSQL_RES *result, sb_error *error) {
     sb_arena arena = {0};
     row_shape shape = announce_columns(result, read->sink, &arena);
     MYSQL_ROW row;
-    for (size_t seen = 1; (row = mysql_fetch_row(result)); seen++) {
+    bool ok;
+    for (size_t seen = 1; (ok = sb_mysql_fetch(mysql, result, &row, error)) && row; seen++) {
         deliver_row(read, &shape, row, mysql_fetch_lengths(result));
         if (seen % ROWS_PER_JOB_CHECK == 0 && !sb_job_alive(read->job, error))
             break;
     }
     sb_arena_fini(&arena);
-    if (row) /* Hang up, or releasing the result would read all the rest. */
+    if (row) { /* Hang up, or releasing the result would read all the rest. */
         mariadb_cancel(mysql);
-    bool ok = !row && (mysql_errno(mysql) == 0 || sb_mysql_fail(mysql, error));
-    if (row)
         result->handle = NULL;
+    }
     mysql_free_result(result);
-    return ok;
+    return ok && !row;
 }
 
 /* A procedure may give several results; the sink gets the first. */

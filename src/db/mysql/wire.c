@@ -1,4 +1,5 @@
 /* Calls into MariaDB Connector/C that end when their job does, and its errors as ours. */
+#include "large_row.h"
 #include "link.h"
 #include "socket.h"
 
@@ -8,8 +9,9 @@
 #include <stdio.h>
 #include <sys/socket.h>
 
-/* The library holds a whole row in memory. */
+/* The library holds a whole row in memory, which it grows by a packet at a time. */
 #define MAX_ROW_BYTES (256 * SB_MIB)
+#define PACKET_BYTES (16 * SB_MIB)
 /* MySQL's own numbers, which Connector/C has no names for. */
 #define MYSQL_QUERY_TIMEOUT 3024
 #define MYSQL_IDLE_TIMEOUT 4031
@@ -17,6 +19,8 @@
 /* The library's wait hook takes no context. */
 static _Thread_local const sb_job *waiting_job;
 static _Thread_local sb_mysql_greeting *awaited_greeting;
+static _Thread_local const MYSQL *fetching;
+static _Thread_local bool row_refused;
 
 void sb_mysql_wait_for(const sb_job *job) {
     waiting_job = job;
@@ -47,6 +51,10 @@ static int wait_for_socket(my_socket socket, my_bool reading, int timeout_ms) {
             return false;
         *awaited_greeting = peek_at_greeting(socket);
         return *awaited_greeting == SB_GREETING_FINE;
+    }
+    if (fetching && fetching->net.max_packet > PACKET_BYTES && !sb_large_row_fits()) {
+        row_refused = true;
+        return false;
     }
     return sb_socket_wait(socket, reading ? POLLIN : POLLOUT, waiting_job, &ignored) != 0;
 }
@@ -104,6 +112,20 @@ bool sb_mysql_fail(MYSQL *mysql, sb_error *error) {
 
 bool sb_mysql_send(MYSQL *mysql, sb_str sql, sb_error *error) {
     return mysql_real_query(mysql, sql.ptr, sql.len) == 0 || sb_mysql_fail(mysql, error);
+}
+
+bool sb_mysql_fetch(MYSQL *mysql, MYSQL_RES *result, MYSQL_ROW *row, sb_error *error) {
+    fetching = mysql;
+    row_refused = false;
+    *row = mysql_fetch_row(result);
+    fetching = NULL;
+    if (*row || mysql_errno(mysql) == 0)
+        return true;
+    /* The library reports a row past its limit as a lost connection. */
+    if (row_refused ||
+        (sb_mysql_lost(mysql) && mysql->net.max_packet + PACKET_BYTES >= MAX_ROW_BYTES))
+        return sb_large_row_refuse(error);
+    return sb_mysql_fail(mysql, error);
 }
 
 MYSQL_RES *sb_mysql_ask(MYSQL *mysql, const char *sql, sb_error *error) {

@@ -6,6 +6,7 @@
 #include "pipeline.h"
 
 #include "cancel.h"
+#include "large_row.h"
 #include "result.h"
 #include "socket.h"
 
@@ -18,10 +19,8 @@
 #define DRAIN_MS 3
 /* libpq never shrinks its buffer, so a connection that carried a larger row is not kept. */
 #define KEPT_ROW_MAX_BYTES (4 * SB_MIB)
-/* libpq holds a row whole, twice over, and tells its size only afterwards. So while a row that is
- * long in the copying arrives, the process's size is watched, which also bounds several at once. */
+/* libpq shows that a row is large only by how long it is in the copying. */
 #define LARGE_ROW_US 50000
-#define PROCESS_MAX_BYTES (768 * SB_MIB)
 
 typedef struct {
     sb_pg_link *link;
@@ -85,14 +84,10 @@ static bool wait_while_stopping(exchange *x, int events) {
 }
 
 static bool row_still_fits(exchange *x) {
-    size_t size = 0;
-    if (x->reading_us < LARGE_ROW_US || uv_resident_set_memory(&size) != 0 ||
-        size <= PROCESS_MAX_BYTES)
+    if (x->reading_us < LARGE_ROW_US || sb_large_row_fits())
         return true;
     if (outcome_open(x) && !x->gave_up)
-        sb_error_set(x->error, SB_ERR_TOO_LARGE,
-                     "A row is too large for the server's memory. Select part of its long values, "
-                     "as with left(column, 1000).");
+        sb_large_row_refuse(x->error);
     x->gave_up = true;
     return lose_link(x, "");
 }
