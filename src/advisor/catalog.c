@@ -38,6 +38,13 @@ sb_live_index *sb_relation_index(const sb_relation *table, const char *name) {
     return NULL;
 }
 
+bool sb_index_filters_on(const sb_live_index *index, const sb_attribute *column) {
+    for (size_t i = 0; i < index->filtered_count; i++)
+        if (index->filtered[i] == column)
+            return true;
+    return false;
+}
+
 const char *sb_key_function(sb_str name, const sb_attribute *column) {
     static const struct {
         const char *name;
@@ -148,6 +155,19 @@ static sb_index_key expression_key(const cursor *row, const char *expression) {
     return (sb_index_key){function ? column : NULL, function};
 }
 
+static void find_filtered(sb_tuning *tuning, sb_live_index *index) {
+    sb_arena *arena = &tuning->arena;
+    sb_tokens tokens = sb_tokens_read(sb_str_from(index->predicate), tuning->dialect, arena);
+    SB_EACH (const sb_token, token, tokens.items, tokens.count) {
+        sb_attribute *column =
+            sb_token_is_name(*token)
+                ? sb_relation_column(index->table, sb_token_dup_name(*token, arena))
+                : NULL;
+        if (column)
+            *SB_ARENA_PUSH(arena, index->filtered, index->filtered_count) = column;
+    }
+}
+
 static void take_index_key(const cursor *row) {
     enum { NAME = 2, METHOD, UNIQUE, PRIMARY, NEEDED, USABLE, BROKEN, PREDICATE, DEFINITION };
     enum { INCLUDED = DEFINITION + 1, KEY, FORM, DESCENDING, NULLS_MOVED, TRAITS };
@@ -169,6 +189,7 @@ static void take_index_key(const cursor *row) {
                                  .broken = flag(row, BROKEN),
                                  .bytes = -1,
                                  .scans = -1};
+        find_filtered(row->tuning, index);
     }
     sb_live_key *live = SB_ARENA_PUSH(arena, index->keys, index->key_count);
     *live = (sb_live_key){.text = text(row, KEY), .traits = text(row, TRAITS)};
@@ -225,6 +246,13 @@ static void take_index_size(const cursor *row) {
         index->bytes = integer(row, BYTES);
 }
 
+static void take_hinted_index(const cursor *row) {
+    enum { NAME = 2 };
+    sb_live_index *index = sb_relation_index(row->table, text(row, NAME));
+    if (index)
+        index->needed = true;
+}
+
 static bool read_each(sb_tuning *tuning, const char *sql, void (*take)(const cursor *row)) {
     cursor row = {tuning};
     if (!sb_tuning_fetch(tuning, sql, NULL, &row.rows))
@@ -233,6 +261,10 @@ static bool read_each(sb_tuning *tuning, const char *sql, void (*take)(const cur
         if ((row.table = sb_catalog_table(&tuning->catalog, text(&row, 0), text(&row, 1))))
             take(&row);
     return true;
+}
+
+static bool read_if_allowed(sb_tuning *tuning, const char *sql, void (*take)(const cursor *row)) {
+    return !sql || read_each(tuning, sql, take) || sb_tuning_recover(tuning);
 }
 
 static bool read_counters(sb_tuning *tuning) {
@@ -251,6 +283,6 @@ bool sb_catalog_read(sb_tuning *tuning) {
            read_each(tuning, engine->index_keys_sql, take_index_key) &&
            read_each(tuning, engine->references_sql, take_reference_column) &&
            read_counters(tuning) &&
-           (read_each(tuning, engine->index_sizes_sql, take_index_size) ||
-            sb_tuning_recover(tuning));
+           read_if_allowed(tuning, engine->index_sizes_sql, take_index_size) &&
+           read_if_allowed(tuning, engine->hinted_indexes_sql, take_hinted_index);
 }

@@ -58,6 +58,8 @@ typedef struct {
     const char *name;
     sb_relation *table;
     const char *method;
+    sb_attribute **filtered; /* the columns in its predicate */
+    size_t filtered_count;
     const char *predicate;  /* or NULL */
     const char *definition; /* or NULL */
     sb_live_key *keys;
@@ -65,7 +67,7 @@ typedef struct {
     const char *included; /* further columns that it stores, or NULL */
     bool unique;
     bool primary;
-    bool needed; /* for more than speed: by a constraint, replication or clustering */
+    bool needed; /* for more than speed: by a constraint, replication, clustering or a hint */
     bool usable;
     bool broken;         /* left by a build that failed */
     int64_t bytes;       /* -1 if unknown */
@@ -127,6 +129,8 @@ sb_relation *sb_catalog_table(const sb_catalog *catalog, const char *schema, con
 /* By the exact name, or else in any letter case. */
 sb_attribute *sb_relation_column(const sb_relation *table, const char *name);
 sb_live_index *sb_relation_index(const sb_relation *table, const char *name);
+
+bool sb_index_filters_on(const sb_live_index *index, const sb_attribute *column);
 
 /* Read on first use. Where the database cannot tell, it is a guess. */
 const sb_spread *sb_catalog_spread(sb_tuning *tuning, const sb_relation *table,

@@ -49,11 +49,14 @@ sb_design sb_design_of(const sb_live_index *index) {
 }
 
 const sb_live_index *sb_design_served_by(const sb_design *design) {
-    const sb_attribute *filtered = design->subset.column;
+    sb_attribute *filtered = design->subset.column;
     for (size_t i = 0; i < design->table->index_count; i++) {
         const sb_live_index *index = &design->table->indexes[i];
         sb_design live = sb_design_of(index);
-        if (index->predicate && !(filtered && strstr(index->predicate, filtered->name)))
+        /* Without the column, a whole index would have to read the rows that a partial one omits.
+         */
+        if (index->predicate ? !sb_index_filters_on(index, filtered)
+                             : filtered && !sb_design_has(&live, (sb_index_key){filtered}))
             continue;
         bool finds_one_row = index->unique && live.key_count == index->key_count;
         if (leads(&live, design) || (finds_one_row && leads(design, &live)))

@@ -2,13 +2,14 @@
  * mysql/ asks what an engine can do, never which it is. */
 #pragma once
 
-#include "catalog.h"
+#include "design.h"
 #include "sqlbridge/base/buf.h"
 #include "sqlbridge/db/rows.h"
 
 /* An index to build or drop. */
 typedef struct {
     const sb_relation *table;
+    sb_design design; /* of an index to build */
     const char *index_name;
     const char *ddl;
     bool drops;
@@ -38,6 +39,8 @@ typedef struct {
     const char *index_keys_sql;
     const char *references_sql;  /* for each column in turn: key, column, parent's schema, parent */
     const char *index_sizes_sql; /* index, bytes; the login may lack the right */
+    /* Optional: index, for each that a statement names and would fail without. As for sizes. */
+    const char *hinted_indexes_sql;
     bool (*check_counters)(sb_tuning *tuning); /* sets the catalogue's `counters_` members */
     const char *table_counters_sql; /* inserted, updated, in place, deleted, scans, rows scanned */
     const char *index_counters_sql; /* index, then as `counter_names` */
@@ -60,8 +63,9 @@ typedef struct {
     /* Whether its plans have costs, and its statistics values to bind. */
     bool measures;
     /* Optional: makes the session's hypothetical indexes exactly those of the script. Given none,
-     * it tells whether it can, and fails with what to install if not. */
-    bool (*suppose)(sb_tuning *tuning, const char *script);
+     * it tells whether it can, and fails with what to install if not. `in_bulk` is the next plan's,
+     * from its sb_stand_in. */
+    bool (*suppose)(sb_tuning *tuning, const char *script, bool in_bulk);
 
     const char *concurrent_prefix; /* after CREATE INDEX */
     const char *concurrent_suffix;

@@ -6,6 +6,9 @@
 
 #include <math.h>
 
+#define PAGE_BYTES 8192
+#define MOST_OF_A_TABLE 0.8
+
 enum { FINGERPRINT, TEXT, CUT, CALLS, TOTAL, MIN, MAX, DEVIATION, ROWS, EXAMINED, CACHED, READ };
 enum { FIRST_SEEN = READ + 1, LAST_SEEN };
 
@@ -85,12 +88,43 @@ static void count_writes(const sb_tracked *statement) {
         shape->assigned[i]->rewrites += statement->rows;
 }
 
+/* How far the pages that a call reads are from the table's, if each call could have scanned it. */
+static double misfit(const sb_tracked *statement, const sb_relation *table) {
+    double tables_read = sb_tracked_pages(statement) * PAGE_BYTES / (double)table->bytes;
+    bool fits = (double)table->full_scans >= statement->calls && tables_read >= MOST_OF_A_TABLE;
+    return fits ? fmax(tables_read, 1 / tables_read) : INFINITY;
+}
+
+/* The application's search path is not recorded, and may not be ours. So where several schemas
+ * have a table, the counters must tell which was scanned. NULL for our own path. */
+static const char *home_schema(const sb_tuning *tuning, const sb_tracked *statement) {
+    const sb_shape *shape = statement->shape;
+    const sb_relation *best = NULL;
+    for (size_t i = 0; shape && i < shape->namesake_count; i++) {
+        const sb_relation *ours =
+            sb_catalog_table(&tuning->catalog, NULL, shape->namesakes[i]->name);
+        if (ours && isfinite(misfit(statement, ours)))
+            return NULL;
+        for (const sb_relation *table = shape->namesakes[i]; table; table = table->namesake)
+            if (misfit(statement, table) < (best ? misfit(statement, best) : INFINITY))
+                best = table;
+    }
+    return best ? best->schema : NULL;
+}
+
+void sb_tracked_parse(sb_tuning *tuning, sb_tracked *statement) {
+    statement->shape = sb_shape_read(tuning, statement->sql, NULL);
+    const char *home = home_schema(tuning, statement);
+    if (home)
+        statement->shape = sb_shape_read(tuning, statement->sql, home);
+}
+
 bool sb_workload_parse(sb_tuning *tuning) {
     for (size_t i = 0; i < tuning->workload.count; i++) {
         sb_tracked *statement = &tuning->workload.items[i];
         if (!sb_job_alive(tuning->job, tuning->error))
             return false;
-        statement->shape = sb_shape_read(tuning, statement->sql);
+        sb_tracked_parse(tuning, statement);
         count_writes(statement);
     }
     return true;

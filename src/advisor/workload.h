@@ -25,6 +25,14 @@ typedef struct {
     sb_shape *shape; /* NULL until parsed, and if it cannot be */
 } sb_tracked;
 
+/* Sets its shape. The catalogue must have been read. */
+void sb_tracked_parse(sb_tuning *tuning, sb_tracked *statement);
+
+/* Of one call; NAN if the engine does not count them. */
+static inline double sb_tracked_pages(const sb_tracked *statement) {
+    return (statement->pages_cached + statement->pages_read) / statement->calls;
+}
+
 typedef struct {
     const char *database;
     sb_tracked *items; /* most total time first */

@@ -178,16 +178,36 @@ def test_nothing_is_left_behind_pgbouncer(database, local_server, pgbouncer):
     assert session(url) == clean
 
 
-def test_a_partitioned_table_needs_a_blocking_build(postgres, advisor):
-    parts = "".join(
-        f"CREATE TABLE p{n} PARTITION OF people FOR VALUES WITH (MODULUS 2, REMAINDER {n});" for n in (0, 1)
-    )
-    database = load(postgres, PEOPLE.replace("bio text);", f"bio text) PARTITION BY HASH (id); {parts}"))
+@pytest.fixture
+def partitioned(postgres):
+    parts = """CREATE SCHEMA "Old"; CREATE TABLE "Old".p0 PARTITION OF people FOR VALUES FROM (0) TO (9000);
+               CREATE TABLE newer PARTITION OF people DEFAULT PARTITION BY RANGE (id);
+               CREATE TABLE p1 PARTITION OF newer DEFAULT;"""
+    database = load(postgres, PEOPLE.replace("bio text);", f"bio text) PARTITION BY RANGE (id); {parts}"))
     database.sql("SELECT * FROM people WHERE city = 7;" * 5, user="writer")
-    served = advisor(database)
+    return database
+
+
+SECONDARY = "SELECT count(*), bool_and(indisvalid) FROM pg_index WHERE indexrelid >= 16384 AND NOT indisprimary"
+
+
+def test_partitions_are_indexed_concurrently_and_only_once(partitioned, advisor):
+    served = advisor(partitioned)
     [row] = served.top()
-    assert "concurrent=false" in served.apply(row)["message"]
-    assert served.apply(row, more="&concurrent=false")["costReductionPct"] > 80
+    partitioned.sql("CREATE INDEX by_hand ON p1 (city)")
+    assert served.apply(row)["costReductionPct"] > 80
+    assert partitioned.sql(SECONDARY) == "4|t"
+    built = "SELECT count(*) FROM pg_stat_statements WHERE query ~ 'INDEX CONCURRENTLY idx_.* ON .*p[01] '"
+    assert partitioned.sql(built) == "2"
+
+
+def test_a_partition_that_fails_takes_the_other_indexes_with_it(partitioned, advisor):
+    served = advisor(partitioned)
+    [row] = served.top()
+    partitioned.sql("ALTER TABLE p1 OWNER TO postgres")
+    done = served.apply(row)
+    assert done["status"] == "FAILED" and "owner of table p1" in done["message"]
+    assert partitioned.sql(SECONDARY) == "0|"
 
 
 def test_a_refresh_that_is_given_up_leaves_nothing_behind_pgbouncer(database, local_server, pgbouncer):

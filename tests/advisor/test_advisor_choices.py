@@ -1,6 +1,7 @@
 """Which indexes are recommended."""
 
 import pytest
+from support.programs import wait_for
 from support.tuning import build, created, load, named, run
 from support.workloads import HELPDESK, SHOP, TELEMETRY, spelt
 
@@ -27,6 +28,16 @@ def test_each_kind_of_condition_gets_its_index(postgres, advisor, hypopg):
         "SELECT max(ts) FROM {t} WHERE kind = 5": ["(kind, ts)"],
         "DELETE FROM {t} WHERE email = 'nobody'": ["(email)"],
         "SELECT * FROM {t} WHERE account = ANY ('{{1,2}}') FOR UPDATE SKIP LOCKED": ["(account)"],
+        "SELECT * FROM {t} WHERE (account = 5 AND kind > 1) OR (ts = 9 AND kind < 5)": ["(account)", "(ts)"],
+        "SELECT * FROM {t} WHERE (kind, email) IN ((1, 'E1'), (2, 'E2')) FOR SHARE": ["(email, kind)"],
+        "SELECT * FROM {t} WHERE account >= 2 * 1000 - 9 AND kind < 7": ["(account)"],
+        "SELECT * FROM {t} WHERE 'given' IS NULL OR email = 'E1'": ["(email)"],
+        "SELECT * FROM (SELECT ts k, filler FROM {t} UNION ALL SELECT account, filler FROM {t}) u WHERE k = 1": [
+            "(ts)",
+            "(account)",
+        ],
+        "UPDATE {t} e SET kind = (SELECT count(filler) FROM {t} WHERE ts = e.account) WHERE id = 1": ["(ts)"],
+        "SELECT * FROM {t} a JOIN {t} b USING (id) WHERE a.account = 5 OR b.ts = 9": [],
         "SELECT * FROM {t} WHERE ts > 100": [],
         "SELECT * FROM {t} WHERE state = 'done'": [],
         "SELECT * FROM {t} WHERE id = 5": [],
@@ -37,6 +48,34 @@ def test_each_kind_of_condition_gets_its_index(postgres, advisor, hypopg):
     assert created(rows) == {f"t{n} {index}" for n, indexes in enumerate(cases.values()) for index in indexes}
     assert all((row["hypopgAfterCost"] is not None) == hypopg for row in rows)
     assert all(("not confirmed by the planner" in row["reason"]) != hypopg for row in rows)
+
+
+@pytest.mark.parametrize("hypopg", [True, False])
+def test_what_the_planner_misjudges_still_gets_its_index(postgres, advisor, hypopg):
+    cases = {
+        # The rows that end the read come last.
+        "SELECT min(id) FROM {t} WHERE closed IS NULL": "(id) WHERE closed IS NULL",
+        # HypoPG sees no expression on a second table,
+        "SELECT * FROM {t} a JOIN {t} b USING (id) WHERE lower(b.email) = 'e7'": "(lower(email))",
+        # and a first table's order is no help if the second discards nearly all.
+        "SELECT a.* FROM {t} a JOIN {t} b USING (id) WHERE b.account = 7 ORDER BY a.ts LIMIT 50": "(account, id)",
+    }
+    schema = EVENTS.replace("seq % 100 > 0", "seq < 19000")
+    database = load(postgres, "".join(schema.replace("events", f"t{n}") for n in range(len(cases))), hypopg)
+    observe(database, ";".join(sql.format(t=f"t{n}") for n, sql in enumerate(cases)))
+    assert created(advisor(database).top()) == {f"t{n} {index}" for n, index in enumerate(cases.values())}
+
+
+def test_the_counters_tell_which_schema_a_name_meant(postgres, advisor):
+    tenants = "".join(f"CREATE SCHEMA {name}; SET search_path = {name}; {EVENTS}" for name in ("idle", "busy"))
+    database = load(postgres, f"{EVENTS} {tenants}")
+    observe(database, "SET search_path = busy; SELECT * FROM events WHERE account = 1", times=20)
+    scans = "SELECT pg_stat_get_numscans('busy.events'::regclass)"
+    wait_for(lambda: int(database.sql(scans)) >= 20, "the scans to count")
+    served = advisor(database)
+    [row] = served.top()
+    assert row["createStatement"].endswith("ON busy.events (account);")
+    assert served.apply(row, "DRY_RUN")["costReductionPct"] > 80
 
 
 def test_a_skewed_column_gets_a_partial_index_that_serves_it(postgres, advisor):

@@ -96,6 +96,19 @@ def test_probes_and_drops_on_mysql(any_mysql, advisor):
     assert "id le" not in database.sql("SHOW INDEX FROM t")
 
 
+def test_an_index_that_a_hint_names_is_never_dropped(any_mysql, advisor):
+    database = any_mysql.new_database("""
+        CREATE TABLE t (a int, b int, KEY wide (a, b), KEY Forced (a), KEY in_view (a), KEY b (a));
+        CREATE VIEW v AS SELECT a FROM t IGNORE INDEX (in_view);
+        INSERT INTO t VALUES (1, 1); SELECT a FROM t FORCE KEY (wide) WHERE a = 1""")
+    served = advisor(database)
+    drops = named(served.top(), "DROP")
+    assert set(drops) == {"Forced", "b"}
+    database.sql("SELECT b FROM t IGNORE KEY FOR JOIN (forced) WHERE a = 1")
+    assert served.apply(drops["Forced"])["status"] == "FAILED"
+    assert set(named(served.refresh(), "DROP")) == {"b"}
+
+
 @pytest.fixture
 def watched(postgres):
     database = load(postgres, "CREATE TABLE t AS SELECT seq a, seq b, repeat('x', 80) FROM ROWS(20000)")

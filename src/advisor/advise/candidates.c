@@ -8,7 +8,6 @@
 #define MAX_KEY_WIDTH 200
 /* Of a column that is added only to be read. */
 #define MAX_PAYLOAD_WIDTH 32
-#define MAX_SUBSET_SHARE 0.3
 /* A condition that nearly all rows pass is not worth a key. */
 #define MAX_KEY_SHARE 0.9
 #define MAX_OF_A_ROLE 4
@@ -139,18 +138,23 @@ static void propose_for_subset(proposer *p, const sb_condition *implied) {
         propose(p, with_key(p->empty, implied->key));
 }
 
+static const sb_rows_kind subset_kinds[SB_TEST_OTHER + 1] = {[SB_TEST_NULL] = SB_ROWS_NULL,
+                                                             [SB_TEST_NOT_NULL] = SB_ROWS_NOT_NULL,
+                                                             [SB_TEST_TRUE] = SB_ROWS_TRUE,
+                                                             [SB_TEST_FALSE] = SB_ROWS_FALSE};
+
 static sb_subset subset_for(const sb_condition *condition) {
-    static const sb_rows_kind kinds[SB_TEST_OTHER + 1] = {[SB_TEST_NULL] = SB_ROWS_NULL,
-                                                          [SB_TEST_NOT_NULL] = SB_ROWS_NOT_NULL,
-                                                          [SB_TEST_TRUE] = SB_ROWS_TRUE,
-                                                          [SB_TEST_FALSE] = SB_ROWS_FALSE};
+    sb_rows_kind kind = subset_kinds[condition->test];
     sb_attribute *column = condition->key.column;
     if (condition->either || condition->key.function)
         return (sb_subset){0};
-    if (condition->uncommon && 1 - sb_dominant_share(column->spread) <= MAX_SUBSET_SHARE)
+    if (condition->uncommon && 1 - sb_dominant_share(column->spread) <= SB_SELECTIVE_SHARE)
         return (sb_subset){SB_ROWS_UNCOMMON, column, column->spread->common[0].value};
-    if (kinds[condition->test] && condition->share <= MAX_SUBSET_SHARE)
-        return (sb_subset){kinds[condition->test], column};
+    if (kind && condition->share <= SB_SELECTIVE_SHARE)
+        return (sb_subset){kind, column};
+    if (!kind && condition->test <= SB_TEST_JOIN &&
+        1 - column->spread->null_share <= SB_SELECTIVE_SHARE) /* a comparison passes no null */
+        return (sb_subset){SB_ROWS_NOT_NULL, column};
     return (sb_subset){0};
 }
 
@@ -162,7 +166,7 @@ static void propose_for_alternatives(proposer *p) {
         const sb_condition *condition = &reach->conditions[i];
         count = condition->either == either ? count : 0;
         either = condition->either;
-        sb_candidate *arm = either && condition->test <= SB_TEST_JOIN
+        sb_candidate *arm = condition->leads_arm && condition->test <= SB_TEST_JOIN
                                 ? propose_exactly(p, with_key(p->empty, condition->key))
                                 : NULL;
         if (!arm || count > SB_COUNT(arm->companions) || (count && arms[count - 1] == arm))
@@ -182,9 +186,8 @@ static void propose_for_reach(proposer *p) {
          i++) {
         const sb_condition *condition = &reach->conditions[i];
         p->empty.subset = subset_for(condition);
-        /* Among several uncommon values, the column still tells which. */
-        bool still_a_key =
-            p->empty.subset.kind == SB_ROWS_UNCOMMON && condition->test != SB_TEST_UNEQUAL;
+        /* Among the subset's values, a comparison still tells which. */
+        bool still_a_key = !subset_kinds[condition->test] && condition->test != SB_TEST_UNEQUAL;
         if (p->empty.subset.kind != SB_ROWS_ALL)
             propose_for_subset(p, still_a_key ? NULL : condition);
     }

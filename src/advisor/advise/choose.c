@@ -16,7 +16,8 @@
 /* An index must save this much of the time that is still spent, and of all that was. */
 #define MIN_SHARE_OF_REST 0.001
 #define MIN_SHARE_OF_ALL 0.0002
-/* Of the time that is left, for each key: the narrower of two equals wins. */
+/* Of the time that is left, or saved if that is less, for each key: the narrower of two equals
+ * wins. */
 #define KEY_PENALTY 0.02
 
 /* A candidate with its companions that are not yet active. */
@@ -40,13 +41,14 @@ static void set_active(const move *m, bool active) {
 
 static sb_saving saving_of(sb_search *search, const move *m, sb_demand *demand, sb_judge judge) {
     sb_saving saving = {demand, .cost_before = sb_demand_cost(search, demand, judge)};
-    if (saving.cost_before < MIN_COST_SAVED)
+    double least = MIN_COST_SAVED / demand->underrated[judge];
+    if (saving.cost_before < least)
         return saving;
     set_active(m, true);
     saving.cost_after = sb_demand_cost(search, demand, judge);
     set_active(m, false);
     double saved = saving.cost_before - saving.cost_after;
-    if (saved >= SB_MAX(MIN_COST_SAVED, saving.cost_before * MIN_SHARE_SAVED))
+    if (saved >= SB_MAX(least, saving.cost_before * MIN_SHARE_SAVED))
         saving.saved_ms = saved * demand->ms_per_cost[judge];
     return saving;
 }
@@ -55,8 +57,7 @@ static double time_left_ms(sb_search *search, sb_demand *demand) {
     return sb_demand_cost(search, demand, SB_BY_BEST_JUDGE) * demand->ms_per_cost[SB_BY_BEST_JUDGE];
 }
 
-/* It gives up, with less than `to_beat`, once all the remaining demands could not make up for it.
- */
+/* It gives up early once the remaining demands could not bring it above `to_beat`. */
 static double worth_ms(sb_search *search, const move *m, sb_judge judge, double to_beat) {
     const sb_candidate *lead = m->members[0];
     double worth = 0, unexamined = 0;
@@ -71,8 +72,8 @@ static double worth_ms(sb_search *search, const move *m, sb_judge judge, double 
             break;
         unexamined -= bounded ? time_left_ms(search, demand) : 0;
         sb_saving saving = saving_of(search, m, demand, judge);
-        double penalty = KEY_PENALTY * (double)lead->design.key_count * saving.cost_after;
-        worth += saving.saved_ms ? saving.saved_ms - penalty * demand->ms_per_cost[judge] : 0;
+        double left_ms = SB_MIN(saving.cost_after * demand->ms_per_cost[judge], saving.saved_ms);
+        worth += saving.saved_ms - KEY_PENALTY * (double)lead->design.key_count * left_ms;
     }
     return worth / (double)m->count;
 }

@@ -3,12 +3,14 @@
 #include "search.h"
 #include "sqlbridge/advisor/plan.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* The heaviest; in any real workload they hold nearly all the time. */
 #define MAX_DEMANDS 300
 /* Time beyond this for a unit of cost was spent waiting, or before an index that now exists. */
 #define MAX_MS_PER_COST 0.05
+#define LEAST_COST 0.01
 
 static void describe_keys(sb_buf *out, const sb_index_key *keys, size_t count) {
     SB_EACH (const sb_index_key, key, keys, count)
@@ -23,7 +25,7 @@ static void describe(sb_buf *out, const sb_shape *shape) {
         sb_buf_printf(out, "/%p", (void *)reach->table);
         for (size_t i = 0; i < reach->condition_count; i++) {
             const sb_condition *condition = &reach->conditions[i];
-            sb_buf_printf(out, "%d.%zu.", condition->test, condition->either);
+            sb_buf_printf(out, "%d.%zu.%zu.", condition->test, condition->either, condition->arm);
             describe_keys(out, &condition->key, 1);
         }
         describe_keys(out, reach->order.keys, reach->order.key_count);
@@ -76,12 +78,12 @@ static bool plan(sb_search *search, const sb_demand *demand, double *cost) {
             candidate->ddl = sb_ddl_create(tuning, &candidate->design, "hypothetical", false);
         sb_buf_puts(&script, candidate->active ? candidate->ddl : "");
     }
-    sb_plan_request request = {sb_str_from(demand->planned_sql), tuning->dialect, SB_PLAN_ESTIMATE,
+    sb_plan_request request = {sb_str_from(demand->planned.sql), tuning->dialect, SB_PLAN_ESTIMATE,
                                .in_transaction = true};
     sb_arena arena = {0};
     sb_plan made;
     bool planned =
-        tuning->engine->suppose(tuning, sb_buf_cstr(&script)) &&
+        tuning->engine->suppose(tuning, sb_buf_cstr(&script), demand->planned.in_bulk) &&
         sb_plan_statement(tuning->session, &request, &arena, &made, tuning->job, tuning->error);
     if (planned)
         *cost = made.root.total_cost;
@@ -94,7 +96,7 @@ static bool plan(sb_search *search, const sb_demand *demand, double *cost) {
 }
 
 double sb_demand_cost(sb_search *search, sb_demand *demand, sb_judge judge) {
-    if (judge == SB_BY_MODEL || !demand->planned_sql)
+    if (judge == SB_BY_MODEL || !demand->planned.sql)
         return sb_model_cost(search, demand);
     sb_known_cost known = {0};
     for (size_t i = 0; i < demand->candidate_count; i++)
@@ -108,25 +110,71 @@ double sb_demand_cost(sb_search *search, sb_demand *demand, sb_judge judge) {
     return known.cost;
 }
 
+static bool holds_selective_columns(const sb_live_index *index, const sb_reach *reach) {
+    sb_design design = sb_design_of(index);
+    SB_EACH (const sb_condition, condition, reach->conditions, reach->condition_count)
+        if (condition->share <= SB_SELECTIVE_SHARE && condition->test < SB_TEST_JOIN &&
+            !condition->either && !sb_design_has(&design, condition->key) &&
+            !sb_index_filters_on(index, condition->key.column))
+            return false;
+    return true;
+}
+
+/* A planner expects the rows that end a LIMIT or a min() to be spread evenly among those that it
+ * has to discard. They may all come last, or be too few. */
+static bool may_be_underrated(const sb_shape *shape) {
+    SB_EACH (const sb_reach, reach, shape->reaches, shape->reach_count) {
+        bool served = (!shape->limited && !reach->limited) ||
+                      holds_selective_columns(&(sb_live_index){0}, reach);
+        SB_EACH (const sb_live_index, index, reach->table->indexes, reach->table->index_count)
+            served |= holds_selective_columns(index, reach);
+        if (!served)
+            return true;
+    }
+    return false;
+}
+
+/* HypoPG 1.3 ignores an index's expression or predicate for any table but the foremost. A whole
+ * index nearly does a partial one's work, except that it gives no order after an IS NULL. */
+static bool needs_what_hypopg_ignores(const sb_shape *shape) {
+    SB_EACH (const sb_reach, reach, shape->reaches, shape->reach_count) {
+        bool needs = reach->limited && reach->order.keys[0].function;
+        SB_EACH (const sb_condition, condition, reach->conditions, reach->condition_count)
+            needs |=
+                condition->share <= SB_SELECTIVE_SHARE && condition->test <= SB_TEST_JOIN &&
+                (condition->key.function || (condition->test == SB_TEST_NULL && reach->limited));
+        if (needs && (!reach->foremost || reach->table->partitioned))
+            return true;
+    }
+    return false;
+}
+
 static void set_baseline(sb_search *search, sb_demand *demand, bool can_plan) {
     sb_tuning *tuning = search->tuning;
     sb_guess_conditions(tuning, demand->statements[0]);
+    can_plan = can_plan && !needs_what_hypopg_ignores(demand->statements[0]->shape);
     double cost = 0;
-    demand->planned_sql = can_plan ? sb_stand_in_for(tuning, demand->statements[0]).sql : NULL;
+    if (can_plan)
+        demand->planned = sb_stand_in_for(tuning, demand->statements[0]);
     if (can_plan && plan(search, demand, &cost))
         SB_ARENA_PUSH(&tuning->arena, demand->known, demand->known_count)->cost = cost;
     else
-        demand->planned_sql = NULL;
-    cost = SB_MAX(sb_demand_cost(search, demand, SB_BY_BEST_JUDGE), 1);
-    double total_ms = SB_MIN(demand->total_ms, demand->calls * cost * MAX_MS_PER_COST);
-    demand->ms_per_cost[SB_BY_BEST_JUDGE] = total_ms / cost;
-    demand->ms_per_cost[SB_BY_MODEL] = total_ms / SB_MAX(sb_model_cost(search, demand), 1);
+        demand->planned.sql = NULL;
+    const sb_tracked *statement = demand->statements[0];
+    double observed = may_be_underrated(statement->shape) ? sb_observed_cost(statement) : 0;
+    cost = fmax(sb_demand_cost(search, demand, SB_BY_BEST_JUDGE), observed);
+    double total_ms = fmin(demand->total_ms, demand->calls * cost * MAX_MS_PER_COST);
+    for (sb_judge judge = SB_BY_MODEL; judge <= SB_BY_BEST_JUDGE; judge++) {
+        cost = fmax(sb_demand_cost(search, demand, judge), LEAST_COST);
+        demand->ms_per_cost[judge] = total_ms / cost;
+        demand->underrated[judge] = fmax(observed / cost, 1);
+    }
 }
 
 void sb_search_gather(sb_search *search) {
     sb_tuning *tuning = search->tuning;
     group(search);
-    bool can_plan = tuning->engine->suppose && tuning->engine->suppose(tuning, "");
+    bool can_plan = tuning->engine->suppose && tuning->engine->suppose(tuning, "", false);
     for (size_t i = 0; i < search->demand_count && !search->failed; i++) {
         set_baseline(search, &search->demands[i], can_plan);
         search->failed |= !sb_job_alive(tuning->job, tuning->error);

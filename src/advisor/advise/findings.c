@@ -122,7 +122,7 @@ static void add_choice(sb_tuning *tuning, sb_findings *findings, const sb_choice
     advice->impact = (int64_t)fmin(ceil(100 * share), 100);
     advice->benefit_ms = (int64_t)ceil(choice->saved_ms);
     SB_EACH (const sb_saving, s, choice->savings, choice->saving_count)
-        if (s->demand->planned_sql) {
+        if (s->demand->planned.sql) {
             advice->cost_before += s->cost_before;
             advice->cost_after += s->cost_after;
         }

@@ -73,10 +73,12 @@ static double first_guess(const sb_shape *shape, const sb_reach *reach, sb_condi
         /* Of a range's two ends, the first carries the share. */
         for (const sb_condition *end = reach->conditions; end < condition; end++)
             if (sb_key_same(end->key, condition->key) && sb_test_is_range(end->test) &&
+                end->either == condition->either && (!end->either || end->arm == condition->arm) &&
                 end->test != SB_TEST_NOT_NULL)
                 return 1;
-        return reach->limited && sb_key_same(reach->order.keys[0], condition->key) ? PAGING_SHARE
-                                                                                   : RANGE_SHARE;
+        if (reach->limited && sb_key_same(reach->order.keys[0], condition->key))
+            return PAGING_SHARE;
+        return fmin(fmax(RANGE_SHARE, VALUES_IN_A_LIST / spread->distinct), PAGING_SHARE);
     case SB_TEST_UNEQUAL:
         condition->skewed = sb_dominant_share(spread) > 0;
         return 1 - 1 / SB_MAX(spread->distinct, 2);
@@ -115,6 +117,18 @@ static void solve_for_rows(const sb_shape *shape, double rows_per_call) {
         !range && share * UNCOMMON_MARGIN < sb_dominant_share(unknown->key.column->spread);
 }
 
+static bool leads_arm(const sb_reach *reach, const sb_condition *condition) {
+    SB_EACH (const sb_condition, other, reach->conditions, reach->condition_count) {
+        if (other->either != condition->either || other->arm != condition->arm)
+            continue;
+        double own = condition->share + (condition->test > SB_TEST_JOIN);
+        double others = other->share + (other->test > SB_TEST_JOIN);
+        if (others < own || (others == own && other < condition))
+            return false;
+    }
+    return true;
+}
+
 void sb_guess_conditions(sb_tuning *tuning, const sb_tracked *statement) {
     const sb_shape *shape = statement->shape;
     SB_EACH (const sb_reach, reach, shape->reaches, shape->reach_count)
@@ -124,6 +138,9 @@ void sb_guess_conditions(sb_tuning *tuning, const sb_tracked *statement) {
             double share = first_guess(shape, reach, condition);
             condition->share = fmin(fmax(share, 1 / SB_MAX(reach->table->rows, 1)), 1);
         }
+    SB_EACH (const sb_reach, reach, shape->reaches, shape->reach_count)
+        SB_EACH (sb_condition, condition, reach->conditions, reach->condition_count)
+            condition->leads_arm = condition->either && leads_arm(reach, condition);
     if (!shape->summarises && !shape->limited)
         solve_for_rows(shape, statement->rows / statement->calls);
 }

@@ -4,6 +4,9 @@
 
 #include "parse/shape.h"
 
+/* A condition that passes no more of the rows than this is selective. */
+#define SB_SELECTIVE_SHARE 0.3
+
 /* Sets the `share` of each condition of a parsed statement. */
 void sb_guess_conditions(sb_tuning *tuning, const sb_tracked *statement);
 
@@ -18,6 +21,7 @@ typedef struct {
     const char **values; /* typical ones, for $1 and on */
     size_t value_count;
     bool finds_rows; /* the statement writes, and this only finds its rows */
+    bool in_bulk;    /* it reads a few columns of much of one table, which an index could hold */
 } sb_stand_in;
 
 /* After sb_guess_conditions. */

@@ -30,17 +30,28 @@ static bool applies(const step *s, const sb_condition *condition) {
     return condition->test != SB_TEST_JOIN || (s->joined >> condition->partner & 1);
 }
 
+static bool opens_alternatives(const sb_reach *reach, const sb_condition *condition) {
+    return condition->either &&
+           (condition == reach->conditions || condition[-1].either != condition->either);
+}
+
 /* An OR passes the sum of its arms. */
+static double either_share(const step *s, size_t either) {
+    double share = 0;
+    SB_EACH (const sb_condition, arm, s->reach->conditions, s->reach->condition_count)
+        if (arm->either == either && arm->leads_arm)
+            share += applies(s, arm) ? arm->share : 1;
+    return fmin(share, 1);
+}
+
 static double passing_share(const step *s) {
-    double share = 1, either_share = 0;
-    for (size_t i = 0; i < s->reach->condition_count; i++) {
-        const sb_condition *condition = &s->reach->conditions[i];
-        if (condition->either)
-            either_share += applies(s, condition) ? condition->share : 1;
-        else if (applies(s, condition))
+    double share = 1;
+    SB_EACH (const sb_condition, condition, s->reach->conditions, s->reach->condition_count)
+        if (opens_alternatives(s->reach, condition))
+            share *= either_share(s, condition->either);
+        else if (!condition->either && applies(s, condition))
             share *= condition->share;
-    }
-    return either_share ? share * fmin(either_share, 1) : share;
+    return share;
 }
 
 typedef struct {
@@ -136,22 +147,22 @@ static bool is_first_key(const step *s, sb_index_key key) {
     return false;
 }
 
-static double by_index_for_each_arm(const step *s) {
+static double by_index_for_each_arm(const step *s, size_t either) {
     double cost = 0;
     for (size_t i = 0; i < s->reach->condition_count; i++) {
         const sb_condition *arm = &s->reach->conditions[i];
-        if (!arm->either)
+        if (arm->either != either || !arm->leads_arm)
             continue;
         if (arm->test > SB_TEST_JOIN || !applies(s, arm) || !is_first_key(s, arm->key))
             return INFINITY;
         cost += DESCENT + s->reach->table->rows * arm->share * (INDEX_ENTRY + FETCH_ROW);
     }
-    return cost ? cost : INFINITY;
+    return cost;
 }
 
-static bool mentions_a_tested_column(const sb_reach *reach, const char *predicate) {
+static bool filters_on_a_tested_column(const sb_live_index *index, const sb_reach *reach) {
     for (size_t i = 0; i < reach->condition_count; i++)
-        if (strstr(predicate, reach->conditions[i].key.column->name))
+        if (sb_index_filters_on(index, reach->conditions[i].key.column))
             return true;
     return false;
 }
@@ -166,13 +177,17 @@ static estimate best_way(const step *s, double loops) {
     double passing = fmax(table->rows * passing_share(s), 1e-3);
     double sorting = sort_cost(s->reach, passing);
     estimate best = {table->rows * SCAN_ROW + loops * (SCAN_ROW + sorting), passing * loops};
-    keep_cheaper(&best, (estimate){by_index_for_each_arm(s) + sorting, passing}, loops);
+    SB_EACH (const sb_condition, condition, s->reach->conditions, s->reach->condition_count)
+        if (opens_alternatives(s->reach, condition))
+            keep_cheaper(&best,
+                         (estimate){by_index_for_each_arm(s, condition->either) + sorting, passing},
+                         loops);
     for (size_t i = 0; i < table->index_count; i++) {
         const sb_live_index *index = &table->indexes[i];
         sb_design design = sb_design_of(index);
         bool holds_rows = index->primary && s->search->tuning->engine->clustered;
-        if (design.key_count &&
-            (!index->predicate || mentions_a_tested_column(s->reach, index->predicate)))
+        design.subset.column = index->filtered_count ? index->filtered[0] : NULL;
+        if (design.key_count && (!index->predicate || filters_on_a_tested_column(index, s->reach)))
             keep_cheaper(&best, by_index(s, &design, holds_rows, passing), loops);
     }
     for (size_t i = 0; i < s->demand->candidate_count; i++) {
@@ -191,7 +206,19 @@ static bool is_joined_to(const sb_reach *reach, uint64_t joined) {
     return false;
 }
 
+/* Of the first table's rows, the share that the other tables' own conditions let through. */
+static double surviving_share(step s, const sb_shape *shape, size_t start) {
+    double share = 1;
+    for (size_t i = 0; i < shape->reach_count; i++) {
+        s.reach = &shape->reaches[i];
+        if (i != start && is_joined_to(s.reach, UINT64_MAX))
+            share *= passing_share(&s);
+    }
+    return share;
+}
+
 static double cost_from(step s, const sb_shape *shape, size_t start) {
+    s.wanted /= surviving_share(s, shape, start);
     s.reach = &shape->reaches[start];
     estimate total = best_way(&s, 1);
     uint64_t joined = UINT64_C(1) << start;
@@ -216,6 +243,11 @@ static double cost_from(step s, const sb_shape *shape, size_t start) {
         joined |= UINT64_C(1) << next;
     }
     return total.cost;
+}
+
+double sb_observed_cost(const sb_tracked *statement) {
+    return fmax(sb_tracked_pages(statement),
+                statement->rows_examined / statement->calls * FETCH_ROW);
 }
 
 double sb_model_cost(const sb_search *search, const sb_demand *demand) {

@@ -20,9 +20,10 @@ typedef struct {
     sb_candidate **candidates; /* that could serve it */
     size_t candidate_count;
 
-    const char *planned_sql; /* NULL if the planner cannot be asked */
-    double ms_per_cost[2];   /* over all its calls, for each sb_judge */
-    sb_known_cost *known;    /* by the planner */
+    sb_stand_in planned;   /* without SQL if the planner cannot be asked */
+    double ms_per_cost[2]; /* over all its calls, for each sb_judge */
+    double underrated[2];  /* how many times its cost a call was seen to take; at least 1 */
+    sb_known_cost *known;  /* by the planner */
     size_t known_count;
 } sb_demand;
 
@@ -64,6 +65,8 @@ typedef enum { SB_BY_MODEL, SB_BY_BEST_JUDGE } sb_judge;
 
 /* Of one call, with the real indexes and the active candidates, in PostgreSQL's units. */
 double sb_demand_cost(sb_search *search, sb_demand *demand, sb_judge judge);
+/* In the same units, what a call was seen to read. */
+double sb_observed_cost(const sb_tracked *statement);
 double sb_model_cost(const sb_search *search, const sb_demand *demand);
 
 typedef struct {

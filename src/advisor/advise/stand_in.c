@@ -10,13 +10,23 @@
 
 #define MAX_PARAMS 65535
 #define NESTED_LIMIT "10"
+#define AFTER_A_VALUE                                                                              \
+    "and or is where group order having window limit offset fetch for union except intersect "     \
+    "join inner left right full cross natural on returning"
+
+/* A value that stands for the tokens from its own place up to `end`. */
+typedef struct {
+    const char *value;
+    size_t end;
+} replacement;
 
 typedef struct {
     sb_tuning *tuning;
     const sb_tracked *statement;
     sb_tokens tokens;
     sb_stand_in result;
-    bool *written_in; /* for each value */
+    bool *written_in;      /* for each value */
+    replacement *replaced; /* for each token */
 } builder;
 
 /* The common value whose share is nearest, or the `nth` after it. */
@@ -60,9 +70,44 @@ static const char *as_array(sb_tuning *tuning, const char *value) {
     return sb_tuning_keep(tuning, &out);
 }
 
+/* The place after the arithmetic that starts at `at`. */
+static size_t expression_end(const sb_tokens *tokens, size_t at) {
+    for (; at < tokens->count; at++) {
+        sb_token token = tokens->items[at];
+        if (sb_token_is_symbol(token, '('))
+            at = sb_tokens_closing(tokens, at);
+        else if (sb_token_among(token, AFTER_A_VALUE) ||
+                 (token.kind == SB_TOKEN_SYMBOL && strchr("),;", token.text.ptr[0])))
+            break;
+    }
+    return SB_MIN(at, tokens->count);
+}
+
+/* A generic plan takes a third of the rows to pass "> now() - $1", so all of that is replaced. */
+static void replace_computed_end(builder *b, const sb_reach *reach, const sb_condition *end) {
+    const sb_tokens *tokens = &b->tokens;
+    size_t at = 0;
+    while (at < tokens->count && tokens->items[at].text.ptr != b->statement->sql + end->operator_at)
+        at++;
+    if (!sb_token_is(sb_tokens_at(tokens, at++), "between"))
+        at += sb_token_is_symbol(sb_tokens_at(tokens, at), '=');
+    else if (end->test == SB_TEST_BELOW)
+        at = expression_end(tokens, at) + 1;
+    size_t stop = expression_end(tokens, at), placeholders = 0;
+    for (size_t i = at; i < stop; i++) {
+        if (sb_token_among(tokens->items[i], "select case array"))
+            return;
+        placeholders += tokens->items[i].kind == SB_TOKEN_PARAMETER;
+    }
+    if (placeholders)
+        b->replaced[at] = (replacement){range_end(reach, end), stop};
+}
+
 static void bind_condition(builder *b, const sb_reach *reach, const sb_condition *condition) {
     const sb_spread *spread = condition->key.column->spread;
     bool ranged = sb_test_is_range(condition->test) && spread->bound_count;
+    if (ranged && condition->operator_at && !condition->param_count)
+        replace_computed_end(b, reach, condition);
     double share = condition->share / (double)SB_MAX(condition->param_count, 1);
     if (condition->test == SB_TEST_UNEQUAL)
         share = SB_MAX(1 - share, 1e-6);
@@ -92,7 +137,9 @@ static void bind_by_place(builder *b, size_t at, size_t depth, size_t slot) {
         typical = "7 days";
     else if (sb_token_is(call, "current_date"))
         typical = "7";
-    else if (sb_token_is(sb_tokens_at(tokens, at + 2), "interval"))
+    else if (sb_token_is(sb_tokens_at(tokens, at + 2), "interval") ||
+             sb_token_is(sb_tokens_at(tokens, at + 1),
+                         "is")) /* "$1 IS NULL OR": the filter is given */
         typical = "1";
     b->written_in[slot] = typical != NULL;
     b->result.values[slot] = typical                                        ? typical
@@ -110,6 +157,7 @@ static void bind_all(builder *b) {
                 SB_MAX(b->result.value_count,
                        SB_MIN(sb_placeholder_slot(tokens->items[at], 0), MAX_PARAMS) + 1);
     b->result.values = SB_ARENA_NEW(&b->tuning->arena, const char *, b->result.value_count);
+    b->replaced = SB_ARENA_NEW(&b->tuning->arena, replacement, tokens->count);
     b->written_in = SB_ARENA_NEW(&b->tuning->arena, bool, b->result.value_count);
     for (size_t at = 0, depth = 0; at < tokens->count; at++) {
         sb_token token = tokens->items[at];
@@ -168,6 +216,16 @@ static const char *as_read(builder *b, const char *sql) {
     return b->result.finds_rows ? finder : sql;
 }
 
+static bool reads_in_bulk(const sb_shape *shape) {
+    const sb_reach *reach = shape->reaches;
+    if (shape->reach_count != 1 || reach->reads_more || reach->limited || reach->read.key_count < 2)
+        return false;
+    double share = 1;
+    SB_EACH (const sb_condition, condition, reach->conditions, reach->condition_count)
+        share *= condition->share;
+    return share > SB_SELECTIVE_SHARE;
+}
+
 sb_stand_in sb_stand_in_for(sb_tuning *tuning, const sb_tracked *statement) {
     builder b = {tuning, statement,
                  sb_tokens_read(sb_str_from(statement->sql), tuning->dialect, &tuning->arena)};
@@ -175,8 +233,15 @@ sb_stand_in sb_stand_in_for(sb_tuning *tuning, const sb_tracked *statement) {
     sb_buf out = {0};
     for (size_t at = 0; (at = skip_locking(&b.tokens, at)) < b.tokens.count; at++) {
         sb_buf_puts(&out, at && sb_tokens_gap(&b.tokens, at).len ? " " : "");
-        write_token(&b, at, &out);
+        if (!b.replaced[at].value) {
+            write_token(&b, at, &out);
+            continue;
+        }
+        sb_sql_quote_text(&out, sb_str_from(b.replaced[at].value), tuning->dialect);
+        sb_buf_putc(&out, ' ');
+        at = b.replaced[at].end - 1;
     }
     b.result.sql = as_read(&b, sb_tuning_keep(tuning, &out));
+    b.result.in_bulk = reads_in_bulk(statement->shape);
     return b.result;
 }

@@ -46,8 +46,10 @@ static bool prepare_create(attempt *a, sb_json subject) {
         return SB_FAIL(tuning->error, SB_ERR_INVALID, "Nothing to build: %s already does its work.",
                        existing->name);
     a->change.table = design.table;
+    a->change.design = design;
     a->change.index_name = sb_design_name(tuning, &design);
-    a->change.ddl = sb_ddl_create(tuning, &design, a->change.index_name, a->change.concurrent);
+    a->change.ddl = sb_ddl_create(tuning, &design, a->change.index_name,
+                                  a->change.concurrent && !design.table->partitioned);
     return true;
 }
 
@@ -94,6 +96,13 @@ static const char *summary(attempt *a, const char *deed) {
     return sb_tuning_keep(&a->tuning, &out);
 }
 
+static bool is_plain(const sb_design *design) {
+    SB_EACH (const sb_index_key, key, design->keys, design->key_count)
+        if (key->function)
+            return false;
+    return design->subset.kind == SB_ROWS_ALL;
+}
+
 static bool dry_run(attempt *a) {
     sb_tuning *tuning = &a->tuning;
     if (!tuning->engine->suppose)
@@ -104,9 +113,17 @@ static bool dry_run(attempt *a) {
         return conclude(a, "NO_USABLE_SAMPLES",
                         "The recommendation still holds, but has no statement to try it on. "
                         "APPLY does not need one.");
-    return tuning->engine->suppose(tuning, a->change.ddl) &&
-           sb_samples_measure(tuning, &a->samples, SB_AFTER, false) &&
-           conclude(a, "OK", summary(a, "Dry run; nothing was changed."));
+    a->samples.supposed = a->change.ddl;
+    if (!sb_samples_measure(tuning, &a->samples, SB_AFTER, false))
+        return false;
+    sb_totals cost = sb_samples_total(&a->samples, false);
+    bool overlooked = cost.after >= cost.before && !is_plain(&a->change.design);
+    return conclude(
+        a, "OK",
+        summary(a, overlooked
+                       ? "Dry run; nothing was changed. HypoPG can overlook a partial or "
+                         "expression index in a join or a view, so only APPLY shows its gain."
+                       : "Dry run; nothing was changed."));
 }
 
 /* Once the index is changed, nothing that goes wrong makes that a failure. */
@@ -140,7 +157,7 @@ static bool carry_out(attempt *a) {
                         "This mode changes the database. Repeat it with confirm=true.");
     if (!prepare(a))
         return false;
-    a->samples = sb_samples_read(tuning, a->advice.evidence);
+    a->samples = sb_samples_read(tuning, a->advice.evidence, a->change.table);
     if (!sb_samples_measure(tuning, &a->samples, SB_BEFORE, timed))
         return false;
     if (mode == SB_DRY_RUN)

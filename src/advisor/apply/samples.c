@@ -9,7 +9,7 @@
 /* The first run may only warm the cache. */
 #define TIMED_RUNS 2
 
-static sb_sample read_sample(sb_tuning *tuning, sb_json row) {
+static sb_sample read_sample(sb_tuning *tuning, sb_json row, const sb_relation *table) {
     sb_sample sample = {sb_json_dup(sb_json_get(row, "fingerprint"), &tuning->arena),
                         .cost = {NAN, NAN}, .ms = {NAN, NAN}};
     sb_tracked statement = {.sql = sb_json_dup(sb_json_get(row, "exampleSql"), &tuning->arena),
@@ -17,7 +17,7 @@ static sb_sample read_sample(sb_tuning *tuning, sb_json row) {
                             .rows = sb_json_double_or(sb_json_get(row, "rowsSent"), 1)};
     if (!tuning->engine->measures) {
         sample.error = "This engine has no generic plans, and keeps no values to run it with.";
-    } else if (!(statement.shape = sb_shape_read(tuning, statement.sql))) {
+    } else if (!(statement.shape = sb_shape_read(tuning, statement.sql, table->schema))) {
         sample.error = "The statement cannot be parsed.";
     } else {
         sb_guess_conditions(tuning, &statement);
@@ -26,11 +26,11 @@ static sb_sample read_sample(sb_tuning *tuning, sb_json row) {
     return sample;
 }
 
-sb_samples sb_samples_read(sb_tuning *tuning, const char *evidence) {
+sb_samples sb_samples_read(sb_tuning *tuning, const char *evidence, const sb_relation *table) {
     sb_samples samples = {0};
     for (sb_json_iter row = sb_json_iterate(sb_json_or_missing(evidence));
          samples.count < SB_MAX_SAMPLES && sb_json_next(&row);)
-        samples.items[samples.count++] = read_sample(tuning, row.value);
+        samples.items[samples.count++] = read_sample(tuning, row.value, table);
     return samples;
 }
 
@@ -63,6 +63,9 @@ static bool measure(sb_tuning *tuning, sb_sample *sample, sb_moment moment, bool
 bool sb_samples_measure(sb_tuning *tuning, sb_samples *samples, sb_moment moment, bool timed) {
     SB_EACH (sb_sample, sample, samples->items, samples->count) {
         bool runs = timed && (moment == SB_BEFORE || !isnan(sample->ms[SB_BEFORE]));
+        if (samples->supposed &&
+            !tuning->engine->suppose(tuning, samples->supposed, sample->stand_in.in_bulk))
+            return false;
         if (!sample->stand_in.sql || measure(tuning, sample, moment, runs))
             continue;
         if (!sb_tuning_recover(tuning))

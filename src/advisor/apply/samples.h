@@ -19,10 +19,11 @@ typedef struct {
 typedef struct {
     sb_sample items[SB_MAX_SAMPLES];
     size_t count;
+    const char *supposed; /* a hypothetical index to plan them with, or NULL */
 } sb_samples;
 
 /* From a ledger row's evidence. It needs an open tuning and its catalogue. */
-sb_samples sb_samples_read(sb_tuning *tuning, const char *evidence);
+sb_samples sb_samples_read(sb_tuning *tuning, const char *evidence, const sb_relation *table);
 
 /* A sample that the database refuses keeps the error, and is no failure. Timing runs only reads, in
  * a read-only transaction. */

@@ -45,6 +45,25 @@ const char sb_mysql_index_sizes_sql[] =
     "SELECT database_name, table_name, index_name, stat_value * @@innodb_page_size"
     " FROM mysql.innodb_index_stats WHERE database_name = DATABASE() AND stat_name = 'size'";
 
+/* Any name after a statement's first hint counts, which errs towards keeping an index. */
+#define FROM_FIRST_HINT(text, source)                                                              \
+    " SELECT SUBSTRING(t, NULLIF(REGEXP_INSTR(t, '(use|force|ignore) (index|key)[a-z ]*[(] ?`'), " \
+    "0)) t"                                                                                        \
+    " FROM (SELECT LOWER(CONVERT(" text " USING utf8mb4)) t FROM " source ") texts"
+
+const char
+    sb_mysql_hinted_indexes_sql[] =
+        "SELECT DISTINCT table_schema, table_name, index_name FROM information_schema.statistics "
+        "JOIN (" FROM_FIRST_HINT("digest_text", "performance_schema.events_statements_summary_by_"
+                                                "digest") " UNION" FROM_FIRST_HINT(
+            "view_definition",
+            "information_schema.views WHERE table_schema = DATABASE()") ") hints ON "
+                                                                        "LOCATE(LOWER(CONVERT("
+                                                                        "CONCAT('`', index_name, "
+                                                                        "'`') USING utf8mb4)), t)"
+                                                                        " WHERE table_schema = "
+                                                                        "DATABASE()";
+
 #define INDEX_USAGE                                                                                \
     " FROM performance_schema.table_io_waits_summary_by_index_usage"                               \
     " WHERE object_schema = DATABASE()"

@@ -40,6 +40,7 @@ const sb_tuning_engine sb_tuning_mysql = {
     .index_keys_sql = sb_mysql_index_keys_sql,
     .references_sql = sb_mysql_references_sql,
     .index_sizes_sql = sb_mysql_index_sizes_sql,
+    .hinted_indexes_sql = sb_mysql_hinted_indexes_sql,
     .check_counters = sb_mysql_check_counters,
     .table_counters_sql = sb_mysql_table_counters_sql,
     .index_counters_sql = sb_mysql_index_counters_sql,

@@ -10,7 +10,7 @@ extern const char sb_mysql_tables_sql[];
 extern const char sb_mysql_columns_sql[];
 extern const char sb_mysql_index_keys_sql[];
 extern const char sb_mysql_references_sql[];
-extern const char sb_mysql_index_sizes_sql[];
+extern const char sb_mysql_index_sizes_sql[], sb_mysql_hinted_indexes_sql[];
 extern const char sb_mysql_table_counters_sql[];
 extern const char sb_mysql_index_counters_sql[];
 void sb_mysql_read_spread(sb_tuning *tuning, const sb_relation *table, const sb_attribute *column,

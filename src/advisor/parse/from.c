@@ -4,12 +4,19 @@
 #define MAX_VIEW_DEPTH 4
 #define MAX_VIEWS_OPENED 16
 
-sb_relation *sb_walk_table(sb_walk *walk, sb_json range) {
+sb_relation *sb_walk_table(sb_tree_walk *walk, sb_json range) {
     sb_shape *shape = walk->shape;
     const char *schema = sb_walk_text(walk, range, "schemaname");
-    sb_relation *table =
-        sb_catalog_table(&walk->tuning->catalog, schema, sb_walk_text(walk, range, "relname"));
-    if (table && !schema && !table->path_rank && !walk->view_depth)
+    const char *name = sb_walk_text(walk, range, "relname");
+    const sb_catalog *catalog = &walk->tuning->catalog;
+    if (schema || walk->view_depth)
+        return sb_catalog_table(catalog, schema, name);
+    const sb_relation *first = sb_map_get(&catalog->by_name, sb_str_from(name));
+    if (first && first->namesake)
+        *SB_ARENA_PUSH(&walk->tuning->arena, shape->namesakes, shape->namesake_count) = first;
+    sb_relation *table = sb_catalog_table(catalog, walk->home, name);
+    table = table ? table : sb_catalog_table(catalog, NULL, name);
+    if (table && strcmp(table->label, name) != 0)
         *SB_ARENA_PUSH(&walk->tuning->arena, shape->strays, shape->stray_count) = (sb_stray_name){
             (size_t)sb_json_int_or(sb_json_get(range, "location"), 0), table->schema};
     return table;
@@ -23,7 +30,7 @@ static const sb_from_item *find_cte(const sb_scope *scope, const char *name) {
     return NULL;
 }
 
-static const sb_scope *open_view(sb_walk *walk, const sb_relation *view) {
+static const sb_scope *open_view(sb_tree_walk *walk, const sb_relation *view) {
     if (walk->view_depth == MAX_VIEW_DEPTH || ++walk->views_opened > MAX_VIEWS_OPENED)
         return NULL;
     walk->view_depth++;
@@ -32,13 +39,13 @@ static const sb_scope *open_view(sb_walk *walk, const sb_relation *view) {
     return query;
 }
 
-static sb_from_item *add_item(sb_walk *walk, sb_scope *scope, sb_from_item item) {
+static sb_from_item *add_item(sb_tree_walk *walk, sb_scope *scope, sb_from_item item) {
     sb_from_item *added = SB_ARENA_PUSH(&walk->scratch, scope->items, scope->item_count);
     *added = item;
     return added;
 }
 
-sb_from_item *sb_walk_range(sb_walk *walk, sb_scope *scope, sb_json range) {
+sb_from_item *sb_walk_range(sb_tree_walk *walk, sb_scope *scope, sb_json range) {
     sb_shape *shape = walk->shape;
     const char *name = sb_walk_text(walk, range, "relname");
     const char *alias = sb_walk_text(walk, range, "alias.aliasname");
@@ -53,7 +60,8 @@ sb_from_item *sb_walk_range(sb_walk *walk, sb_scope *scope, sb_json range) {
         item.reach = shape->reach_count;
         item.linked = UINT64_C(1) << item.reach;
         *SB_ARENA_PUSH(&walk->tuning->arena, shape->reaches, shape->reach_count) =
-            (sb_reach){table, .order = {table}, .group = {table}, .read = {table}};
+            (sb_reach){table, .order = {table}, .group = {table}, .read = {table},
+                       .foremost = !scope->outer && !scope->item_count && !walk->view_depth};
     }
     return add_item(walk, scope, item);
 }
@@ -65,9 +73,9 @@ static sb_origin column_among(const sb_scope *scope, size_t from, size_t to, con
     return origin;
 }
 
-static void walk_item(sb_walk *walk, sb_scope *scope, sb_json item);
+static void walk_item(sb_tree_walk *walk, sb_scope *scope, sb_json item);
 
-static void walk_join(sb_walk *walk, sb_scope *scope, sb_json join) {
+static void walk_join(sb_tree_walk *walk, sb_scope *scope, sb_json join) {
     size_t left = scope->item_count;
     walk_item(walk, scope, sb_json_get(join, "larg"));
     size_t right = scope->item_count;
@@ -90,7 +98,7 @@ static void walk_join(sb_walk *walk, sb_scope *scope, sb_json join) {
 }
 
 /* It always adds at least one item. */
-static void walk_item(sb_walk *walk, sb_scope *scope, sb_json item) {
+static void walk_item(sb_tree_walk *walk, sb_scope *scope, sb_json item) {
     sb_json_iter node = sb_json_iterate(item);
     sb_json_next(&node);
     if (sb_json_is(node.key, "RangeVar")) {
@@ -107,7 +115,7 @@ static void walk_item(sb_walk *walk, sb_scope *scope, sb_json item) {
     }
 }
 
-void sb_walk_from(sb_walk *walk, sb_scope *scope, sb_json list) {
+void sb_walk_from(sb_tree_walk *walk, sb_scope *scope, sb_json list) {
     for (sb_json_iter item = sb_json_iterate(list); sb_json_next(&item);)
         walk_item(walk, scope, item.value);
 }

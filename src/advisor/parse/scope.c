@@ -5,11 +5,11 @@
 #define MAX_STAR_DEPTH 3
 #define MAX_STAR_ITEMS 8
 
-const char *sb_walk_text(sb_walk *walk, sb_json node, const char *member) {
+const char *sb_walk_text(sb_tree_walk *walk, sb_json node, const char *member) {
     return sb_json_dup(sb_json_path(node, member), &walk->scratch);
 }
 
-const char *sb_walk_last_name(sb_walk *walk, sb_json names) {
+const char *sb_walk_last_name(sb_tree_walk *walk, sb_json names) {
     return sb_walk_text(walk, sb_json_at(names, sb_json_count(names) - 1), "String.sval");
 }
 
@@ -48,12 +48,12 @@ sb_origin sb_item_column(const sb_from_item *item, const char *name) {
     return name && find_in_item(item, name, 0, &origin) ? origin : (sb_origin){0};
 }
 
-static const char *qualifier(sb_walk *walk, sb_json fields) {
+static const char *qualifier(sb_tree_walk *walk, sb_json fields) {
     size_t count = sb_json_count(fields);
     return count > 1 ? sb_walk_text(walk, sb_json_at(fields, count - 2), "String.sval") : NULL;
 }
 
-static sb_origin resolve(sb_walk *walk, const sb_scope *scope, sb_json column_ref) {
+static sb_origin resolve(sb_tree_walk *walk, const sb_scope *scope, sb_json column_ref) {
     sb_json fields = sb_json_get(column_ref, "fields");
     const char *name = sb_walk_last_name(walk, fields);
     const char *item_name = qualifier(walk, fields);
@@ -69,7 +69,7 @@ static sb_origin resolve(sb_walk *walk, const sb_scope *scope, sb_json column_re
     return (sb_origin){0};
 }
 
-sb_origin sb_scope_origin(sb_walk *walk, const sb_scope *scope, sb_json expression) {
+sb_origin sb_scope_origin(sb_tree_walk *walk, const sb_scope *scope, sb_json expression) {
     sb_json_iter node = sb_json_iterate(expression);
     if (!sb_json_next(&node))
         return (sb_origin){0};
@@ -92,7 +92,7 @@ sb_origin sb_scope_origin(sb_walk *walk, const sb_scope *scope, sb_json expressi
     return origin;
 }
 
-void sb_origin_read(sb_walk *walk, sb_origin origin) {
+void sb_origin_read(sb_tree_walk *walk, sb_origin origin) {
     if (!origin.key.column)
         return;
     sb_reach *reach = &walk->shape->reaches[origin.reach];
@@ -101,7 +101,7 @@ void sb_origin_read(sb_walk *walk, sb_origin origin) {
     reach->reads_more |= !sb_design_has(&reach->read, key) && !sb_design_add(&reach->read, key);
 }
 
-void sb_scope_read(sb_walk *walk, const sb_scope *scope, sb_json column_ref) {
+void sb_scope_read(sb_tree_walk *walk, const sb_scope *scope, sb_json column_ref) {
     if (!sb_is_star(column_ref)) {
         sb_origin_read(walk, resolve(walk, scope, column_ref));
         return;

@@ -5,7 +5,10 @@
 
 #include <stdlib.h>
 
-static sb_scope *open_scope(sb_walk *walk, const sb_scope *outer, sb_json statement) {
+/* An output that is listed many times would otherwise multiply them at each level. */
+#define MAX_CONDITIONS_OF_A_TWIN 32
+
+static sb_scope *open_scope(sb_tree_walk *walk, const sb_scope *outer, sb_json statement) {
     sb_scope *scope = SB_ARENA_NEW(&walk->scratch, sb_scope, 1);
     scope->outer = outer;
     sb_json_iter cte = sb_json_iterate(sb_json_path(statement, "withClause.ctes"));
@@ -14,15 +17,18 @@ static sb_scope *open_scope(sb_walk *walk, const sb_scope *outer, sb_json statem
         const char *name = sb_walk_text(walk, cte.value, "CommonTableExpr.ctename");
         sb_from_item *item = SB_ARENA_PUSH(&walk->scratch, scope->ctes, scope->cte_count);
         item->name = recursive ? name : "";
+        sb_json query = sb_json_path(cte.value, "CommonTableExpr.ctequery");
+        const sb_scope *opened = sb_walk_statement(walk, scope, query);
+        /* No condition from outside reaches into a recursion. */
         item->query =
-            sb_walk_statement(walk, scope, sb_json_path(cte.value, "CommonTableExpr.ctequery"));
+            recursive && sb_json_is_set(sb_json_path(query, "SelectStmt.larg")) ? NULL : opened;
         item->name = name;
     }
     return scope;
 }
 
 /* min(x) and max(x) are the first row in the order of x. */
-static void note_extreme(sb_walk *walk, const sb_scope *scope, sb_json value) {
+static void note_extreme(sb_tree_walk *walk, const sb_scope *scope, sb_json value) {
     sb_str name = sb_str_from(sb_walk_last_name(walk, sb_json_path(value, "FuncCall.funcname")));
     if (!sb_str_is(name, "min") && !sb_str_is(name, "max"))
         return;
@@ -34,7 +40,7 @@ static void note_extreme(sb_walk *walk, const sb_scope *scope, sb_json value) {
     }
 }
 
-static void walk_targets(sb_walk *walk, sb_scope *scope, sb_json targets, bool grouped) {
+static void walk_targets(sb_tree_walk *walk, sb_scope *scope, sb_json targets, bool grouped) {
     for (sb_json_iter target = sb_json_iterate(targets); sb_json_next(&target);) {
         sb_json value = sb_json_path(target.value, "ResTarget.val");
         sb_json column = sb_json_get(value, "ColumnRef");
@@ -55,7 +61,7 @@ static void walk_targets(sb_walk *walk, sb_scope *scope, sb_json targets, bool g
 }
 
 /* An item of ORDER BY or GROUP BY may be an output's number or name. */
-static sb_origin sort_origin(sb_walk *walk, sb_scope *scope, sb_json node) {
+static sb_origin sort_origin(sb_tree_walk *walk, sb_scope *scope, sb_json node) {
     int64_t number = sb_json_int_or(sb_json_path(node, "A_Const.ival.ival"), 0);
     if (number > 0 && (size_t)number <= scope->output_count && !scope->outputs_all)
         return scope->outputs[number - 1].origin;
@@ -69,7 +75,7 @@ static sb_origin sort_origin(sb_walk *walk, sb_scope *scope, sb_json node) {
 }
 
 /* An index gives the order for as long as the keys are columns of one table. */
-static void walk_order(sb_walk *walk, sb_scope *scope, sb_json keys, bool limited) {
+static void walk_order(sb_tree_walk *walk, sb_scope *scope, sb_json keys, bool limited) {
     sb_design order = {0};
     size_t reach = 0;
     bool following = true;
@@ -90,7 +96,7 @@ static void walk_order(sb_walk *walk, sb_scope *scope, sb_json keys, bool limite
     walk->shape->reaches[reach].limited = limited;
 }
 
-static void walk_groups(sb_walk *walk, sb_scope *scope, sb_json keys) {
+static void walk_groups(sb_tree_walk *walk, sb_scope *scope, sb_json keys) {
     for (sb_json_iter key = sb_json_iterate(keys); sb_json_next(&key);) {
         sb_origin origin = sort_origin(walk, scope, key.value);
         if (origin.key.column)
@@ -99,7 +105,7 @@ static void walk_groups(sb_walk *walk, sb_scope *scope, sb_json keys) {
 }
 
 /* Only between tables: what a subquery or a function gives may well be one row. */
-static void note_missing_join(sb_walk *walk, const sb_scope *scope) {
+static void note_missing_join(sb_tree_walk *walk, const sb_scope *scope) {
     for (size_t i = 0; i < scope->item_count; i++)
         if (!scope->items[i].table)
             return;
@@ -122,7 +128,7 @@ static bool outputs_primary_key(const sb_scope *scope, const sb_from_item *item)
 }
 
 /* With a table's key among the outputs, DISTINCT does nothing but undo a join. */
-static void note_needless_distinct(sb_walk *walk, const sb_scope *scope, sb_json distinct) {
+static void note_needless_distinct(sb_tree_walk *walk, const sb_scope *scope, sb_json distinct) {
     bool plain = sb_json_is_set(distinct) && sb_json_count(sb_json_at(distinct, 0)) == 0;
     for (size_t i = 0; plain && i < scope->item_count; i++) {
         const sb_from_item *item = &scope->items[i];
@@ -133,7 +139,41 @@ static void note_needless_distinct(sb_walk *walk, const sb_scope *scope, sb_json
     }
 }
 
-static const sb_scope *walk_select(sb_walk *walk, const sb_scope *outer, sb_json select) {
+static void pair(sb_tree_walk *walk, sb_origin left, sb_origin right) {
+    if (left.key.column && right.key.column && left.reach != right.reach)
+        *SB_ARENA_PUSH(&walk->scratch, walk->twins, walk->twin_count) =
+            (sb_twin){left, right, walk->shape->reaches[left.reach].condition_count};
+}
+
+/* Arms are paired by place, or by name where they are stars. */
+static void pair_outputs(sb_tree_walk *walk, const sb_scope *left, const sb_scope *right) {
+    for (size_t i = 0; i < SB_MIN(left->output_count, right->output_count); i++)
+        pair(walk, left->outputs[i].origin, right->outputs[i].origin);
+    const sb_relation *starred =
+        left->outputs_all && left->item_count ? left->items[0].table : NULL;
+    for (size_t i = 0; starred && i < starred->column_count; i++)
+        pair(walk, sb_item_column(&left->items[0], starred->columns[i].name),
+             sb_item_column(&(sb_from_item){.query = right}, starred->columns[i].name));
+}
+
+/* The outermost first, so that conditions pass down through nested UNIONs. */
+static void copy_to_twins(sb_tree_walk *walk) {
+    for (size_t t = walk->twin_count; t-- > 0;) {
+        const sb_twin *twin = &walk->twins[t];
+        const sb_reach *left = &walk->shape->reaches[twin->left.reach];
+        sb_reach *right = &walk->shape->reaches[twin->right.reach];
+        for (size_t i = twin->own_conditions; i < left->condition_count; i++) {
+            sb_condition copy = left->conditions[i];
+            if (copy.either || !sb_key_same(copy.key, twin->left.key) ||
+                right->condition_count >= MAX_CONDITIONS_OF_A_TWIN)
+                continue;
+            copy.key = twin->right.key;
+            *SB_ARENA_PUSH(&walk->tuning->arena, right->conditions, right->condition_count) = copy;
+        }
+    }
+}
+
+static const sb_scope *walk_select(sb_tree_walk *walk, const sb_scope *outer, sb_json select) {
     enum { FROM, WHERE, TARGETS, GROUPS, HAVING, ORDER, LIMIT, DISTINCT, LEFT, RIGHT, CLAUSES };
     static const char *const names[CLAUSES] = {
         "fromClause", "whereClause", "targetList",     "groupClause", "havingClause",
@@ -142,10 +182,10 @@ static const sb_scope *walk_select(sb_walk *walk, const sb_scope *outer, sb_json
     sb_json_pick(select, names, CLAUSES, clause);
     sb_scope *scope = open_scope(walk, outer, select);
     if (sb_json_is_set(clause[LEFT])) {
-        walk_select(walk, scope, clause[LEFT]);
-        walk_select(walk, scope, clause[RIGHT]);
+        const sb_scope *left = walk_select(walk, scope, clause[LEFT]);
+        pair_outputs(walk, left, walk_select(walk, scope, clause[RIGHT]));
         walk->shape->summarises = true;
-        return scope;
+        return left;
     }
     bool grouped = sb_json_is_set(clause[GROUPS]), limited = sb_json_is_set(clause[LIMIT]);
     sb_walk_from(walk, scope, clause[FROM]);
@@ -161,7 +201,19 @@ static const sb_scope *walk_select(sb_walk *walk, const sb_scope *outer, sb_json
     return scope;
 }
 
-static const sb_scope *walk_change(sb_walk *walk, const sb_scope *outer, sb_json change,
+static void walk_assignments(sb_tree_walk *walk, sb_scope *scope, sb_json list) {
+    sb_shape *shape = walk->shape;
+    const sb_relation *table = shape->target;
+    for (sb_json_iter set = sb_json_iterate(list); table && sb_json_next(&set);) {
+        sb_attribute *column =
+            sb_relation_column(table, sb_walk_text(walk, set.value, "ResTarget.name"));
+        if (column)
+            *SB_ARENA_PUSH(&walk->tuning->arena, shape->assigned, shape->assigned_count) = column;
+        sb_walk_expression(walk, scope, set.value);
+    }
+}
+
+static const sb_scope *walk_change(sb_tree_walk *walk, const sb_scope *outer, sb_json change,
                                    bool updates) {
     sb_shape *shape = walk->shape;
     sb_scope *scope = open_scope(walk, outer, change);
@@ -170,28 +222,22 @@ static const sb_scope *walk_change(sb_walk *walk, const sb_scope *outer, sb_json
     sb_walk_conditions(walk, scope, sb_json_get(change, "whereClause"));
     shape->target = target.table;
     shape->change = updates ? SB_UPDATES : SB_DELETES;
-    if (!target.table)
-        return scope;
-    shape->reaches[target.reach].reads_more = true;
-    for (sb_json_iter set = sb_json_iterate(sb_json_get(change, "targetList"));
-         sb_json_next(&set);) {
-        sb_attribute *column =
-            sb_relation_column(target.table, sb_walk_text(walk, set.value, "ResTarget.name"));
-        if (column)
-            *SB_ARENA_PUSH(&walk->tuning->arena, shape->assigned, shape->assigned_count) = column;
-    }
+    if (target.table)
+        shape->reaches[target.reach].reads_more = true;
+    walk_assignments(walk, scope, sb_json_get(change, "targetList"));
     return scope;
 }
 
-static const sb_scope *walk_insert(sb_walk *walk, const sb_scope *outer, sb_json insert) {
+static const sb_scope *walk_insert(sb_tree_walk *walk, const sb_scope *outer, sb_json insert) {
     sb_scope *scope = open_scope(walk, outer, insert);
     sb_walk_statement(walk, scope, sb_json_get(insert, "selectStmt"));
     walk->shape->target = sb_walk_table(walk, sb_json_get(insert, "relation"));
     walk->shape->change = SB_INSERTS;
+    walk_assignments(walk, scope, sb_json_path(insert, "onConflictClause.targetList"));
     return scope;
 }
 
-const sb_scope *sb_walk_statement(sb_walk *walk, const sb_scope *outer, sb_json node) {
+const sb_scope *sb_walk_statement(sb_tree_walk *walk, const sb_scope *outer, sb_json node) {
     sb_json_iter kind = sb_json_iterate(node);
     sb_json_next(&kind);
     if (sb_json_is(kind.key, "SelectStmt"))
@@ -203,7 +249,7 @@ const sb_scope *sb_walk_statement(sb_walk *walk, const sb_scope *outer, sb_json 
     return NULL;
 }
 
-const sb_scope *sb_walk_sql(sb_walk *walk, const char *sql) {
+const sb_scope *sb_walk_sql(sb_tree_walk *walk, const char *sql) {
     const sb_tuning *tuning = walk->tuning;
     sb_str text = sb_str_from(sql);
     if (text.len > SB_TREE_MAX_SQL_BYTES)
@@ -223,9 +269,10 @@ const sb_scope *sb_walk_sql(sb_walk *walk, const char *sql) {
     return scope;
 }
 
-sb_shape *sb_shape_read(sb_tuning *tuning, const char *sql) {
-    sb_walk walk = {tuning, SB_ARENA_NEW(&tuning->arena, sb_shape, 1)};
+sb_shape *sb_shape_read(sb_tuning *tuning, const char *sql, const char *home) {
+    sb_tree_walk walk = {tuning, SB_ARENA_NEW(&tuning->arena, sb_shape, 1), .home = home};
     bool understood = sb_walk_sql(&walk, sql) != NULL;
+    copy_to_twins(&walk);
     sb_arena_fini(&walk.scratch);
     return understood ? walk.shape : NULL;
 }

@@ -26,15 +26,18 @@ typedef struct {
     sb_test test;
     size_t *params; /* the n of each $n that the column is compared with directly */
     size_t param_count;
-    bool array;     /* its one parameter holds all the values */
-    size_t either;  /* shared by the arms of an OR; 0 if it must hold */
-    size_t partner; /* of a join: the other reach */
+    bool array;         /* its one parameter holds all the values */
+    size_t either;      /* shared by the arms of an OR; 0 if it must hold */
+    size_t arm;         /* shared by the conditions of one arm, which stand together */
+    size_t operator_at; /* the offset of the operator or BETWEEN after the column, or 0 */
+    size_t partner;     /* of a join: the other reach */
     sb_attribute *partner_column;
 
     /* Set by sb_guess_conditions. */
-    double share;  /* of the table's rows that pass */
-    bool skewed;   /* `share` depends on which value is asked for */
-    bool uncommon; /* the rows returned show that it leaves out the dominant value */
+    double share;   /* of the table's rows that pass */
+    bool skewed;    /* `share` depends on which value is asked for */
+    bool uncommon;  /* the rows returned show that it leaves out the dominant value */
+    bool leads_arm; /* in its arm of an OR, it is the one that an index would serve best */
 } sb_condition;
 
 /* One mention of a table. */
@@ -49,6 +52,7 @@ typedef struct {
     sb_design read;  /* every column that is mentioned, */
     bool reads_more; /* unless there are too many */
     bool limited;    /* only the first rows in `order` are wanted */
+    bool foremost;   /* the first table of the outermost statement */
 } sb_reach;
 
 typedef enum {
@@ -78,11 +82,14 @@ struct sb_shape {
     size_t assigned_count;
     sb_stray_name *strays;
     size_t stray_count;
+    const sb_relation **namesakes; /* for each name that several schemas have, the first of them */
+    size_t namesake_count;
     const char *flaws[SB_FLAW_KINDS]; /* the table or column that each is about, or NULL */
 };
 
-/* In the tuning's arena; NULL if the statement cannot be parsed. It needs no session. */
-sb_shape *sb_shape_read(sb_tuning *tuning, const char *sql);
+/* In the tuning's arena; NULL if the statement cannot be parsed. It needs no session. A name
+ * without a schema is looked for in `home` first, unless that is NULL. */
+sb_shape *sb_shape_read(sb_tuning *tuning, const char *sql, const char *home);
 
 /* Whether the test fixes the column to one value. */
 static inline bool sb_test_is_exact(sb_test test) {

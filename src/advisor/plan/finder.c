@@ -15,7 +15,7 @@ static void select_from(const sb_tokens *write, size_t tables, size_t tables_end
                         sb_buf *out) {
     size_t end = sb_tokens_find(write, tables, "returning");
     size_t rest = sb_tokens_find(write, tables, "where order limit returning");
-    sb_buf_puts(out, "SELECT 1 FROM ");
+    sb_buf_puts(out, " FROM ");
     sb_buf_add(out, sb_tokens_text(write, tables, SB_MIN(tables_end, rest)));
     if (others < rest) {
         sb_buf_puts(out, ", ");
@@ -25,12 +25,31 @@ static void select_from(const sb_tokens *write, size_t tables, size_t tables_end
     sb_buf_add(out, sb_tokens_text(write, rest, end));
 }
 
+/* Those of a SET list are run for each row. One that sets several columns cannot be selected. */
+static void select_subqueries(const sb_tokens *write, size_t from, size_t to, sb_buf *out) {
+    for (size_t at = from; at < to; at++) {
+        if (!sb_token_is_symbol(write->items[at], '(') ||
+            !sb_token_is(sb_tokens_at(write, at + 1), "select"))
+            continue;
+        size_t close = sb_tokens_closing(write, at);
+        bool is_value = sb_token_is_symbol(sb_tokens_at(write, at - 1), '=')
+                            ? !sb_token_is_symbol(sb_tokens_at(write, at - 2), ')')
+                            : sb_token_is_symbol(sb_tokens_at(write, at - 1), '(');
+        if (is_value && close < to)
+            sb_buf_printf(out, ", %.*s", SB_STR_ARG(sb_tokens_text(write, at, close + 1)));
+        at = close;
+    }
+}
+
 static void from_update(const sb_tokens *write, sb_buf *out) {
     size_t set = sb_tokens_find(write, 1, "set");
+    sb_buf_puts(out, "SELECT 1");
+    select_subqueries(write, set, sb_tokens_find(write, set, "from where returning"), out);
     select_from(write, after_modifiers(write), set, sb_tokens_find(write, set, "from"), out);
 }
 
 static void from_delete(const sb_tokens *write, sb_buf *out) {
+    sb_buf_puts(out, "SELECT 1");
     size_t from = sb_tokens_find(write, 1, "from");
     size_t using = sb_tokens_find(write, from, "using");
     if (using > sb_tokens_find(write, from, "join"))

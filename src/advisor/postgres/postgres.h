@@ -8,12 +8,13 @@ typedef struct {
     const char *statements_schema; /* of each extension, quoted; NULL if it is not installed */
     const char *hypopg_schema;
     bool supposed; /* the session may hold hypothetical indexes */
+    bool pages_discounted;
 } sb_pg_tuning;
 
 bool sb_pg_tuning_begin(sb_tuning *tuning);
 bool sb_pg_tuning_recover(sb_tuning *tuning);
 void sb_pg_tuning_end(sb_tuning *tuning);
-bool sb_pg_suppose(sb_tuning *tuning, const char *script);
+bool sb_pg_suppose(sb_tuning *tuning, const char *script, bool in_bulk);
 
 extern const char sb_pg_tables_sql[];
 extern const char sb_pg_columns_sql[];

@@ -4,6 +4,7 @@
 
 #define SAVEPOINT "sqlbridge_advisor"
 #define TIDY_MS 2000
+#define REAL_SHARE_OF_SIZE "0.55"
 
 /* We wait only briefly behind a migration, and a time limit holds even if this process dies: the
  * login's own, if it has one. */
@@ -57,13 +58,27 @@ void sb_pg_tuning_end(sb_tuning *tuning) {
     tuning->error = error;
 }
 
-bool sb_pg_suppose(sb_tuning *tuning, const char *script) {
+/* HypoPG counts an entry's header once for each key, so an index of several seems nearly twice its
+ * size. That decides a read of much of the index and nothing else, where its pages are the only
+ * random ones: so there we make those cheaper by as much. */
+static bool discount_pages(sb_tuning *tuning, bool wanted) {
+    static const char sql[] =
+        "SELECT set_config(name, (reset_val::float8 * $1::float8)::text, true)"
+        " FROM pg_settings WHERE name = 'random_page_cost'";
+    sb_pg_tuning *state = tuning->engine_state;
+    bool needless = !wanted && !state->pages_discounted;
+    state->pages_discounted = wanted;
+    return needless ||
+           sb_tuning_fetch(tuning, sql, SB_PARAMS(wanted ? REAL_SHARE_OF_SIZE : "1"), NULL);
+}
+
+bool sb_pg_suppose(sb_tuning *tuning, const char *script, bool in_bulk) {
     sb_pg_tuning *state = tuning->engine_state;
     if (!state->hypopg_schema)
         return SB_FAIL(tuning->error, SB_ERR_UNSUPPORTED,
                        "Trying an index without building it needs HypoPG. Install it on the "
                        "database server, then run in this database: CREATE EXTENSION hypopg;");
-    if (!reset_hypotheses(tuning))
+    if (!reset_hypotheses(tuning) || !discount_pages(tuning, in_bulk))
         return false;
     state->supposed = *script;
     const char *sql =

@@ -94,7 +94,7 @@ bool sb_advisor_anti_patterns(const sb_advisor *advisor, size_t limit, sb_error 
     sb_json_open_array(advisor->out, NULL);
     for (size_t i = 0; ok && limit > 0 && i < tuning.workload.count; i++) {
         sb_tracked *statement = &tuning.workload.items[i];
-        statement->shape = sb_shape_read(&tuning, statement->sql);
+        sb_tracked_parse(&tuning, statement);
         for (sb_flaw flaw = 0; flaw < SB_FLAW_KINDS && limit > 0; flaw++) {
             const char *subject = sb_flaw_subject(&tuning, statement, flaw);
             if (subject)

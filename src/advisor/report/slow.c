@@ -78,7 +78,7 @@ static void write_figures(const report *r, const sb_tracked *s) {
         {"rowsExamined", s->rows_examined, 0},
         {"avgRowsExamined", s->rows_examined / s->calls, 0},
         {"efficiencyRatio", fmin(s->rows / s->rows_examined, 1), 6},
-        {"avgPagesRead", (s->pages_cached + s->pages_read) / s->calls, 0},
+        {"avgPagesRead", sb_tracked_pages(s), 0},
         {"cacheHitRatio", s->pages_cached / (s->pages_cached + s->pages_read), 3},
     };
     for (size_t i = 0; i < SB_COUNT(figures); i++)
@@ -87,7 +87,7 @@ static void write_figures(const report *r, const sb_tracked *s) {
 
 static void write_statement(const report *r, sb_tracked *statement) {
     sb_buf *out = r->advisor->out;
-    statement->shape = sb_shape_read(r->tuning, statement->sql);
+    sb_tracked_parse(r->tuning, statement);
     sb_json_open_object(out, NULL);
     sb_json_put_text(out, "queryId", statement->fingerprint);
     sb_json_put_text(out, "queryText", statement->sql);
