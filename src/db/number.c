@@ -48,3 +48,12 @@ sb_str sb_number_from_double(sb_number_text *room, double value) {
         (void)snprintf(room->text, sizeof room->text, "%.1f", value);
     return sb_str_from(room->text);
 }
+
+sb_str sb_number_from_float(sb_number_text *room, float value) {
+    for (int digits = FLT_DIG; digits <= FLT_DECIMAL_DIG; digits++) {
+        (void)snprintf(room->text, sizeof room->text, "%.*g", digits, (double)value);
+        if (strtof(room->text, NULL) == value)
+            break;
+    }
+    return sb_number_from_double(room, strtod(room->text, NULL));
+}

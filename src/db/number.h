@@ -7,8 +7,9 @@ typedef struct {
     char text[32];
 } sb_number_text;
 
-/* Both give a view of `room` or of a constant. */
+/* Each gives a view of `room` or of a constant. */
 sb_str sb_number_from_int(sb_number_text *room, int64_t value);
 /* The fewest digits that read back as the same value, in SB_VALUE_FLOAT's form. A whole number
  * keeps a ".0". */
 sb_str sb_number_from_double(sb_number_text *room, double value);
+sb_str sb_number_from_float(sb_number_text *room, float value);

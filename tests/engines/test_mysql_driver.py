@@ -142,7 +142,7 @@ def test_each_type_keeps_its_value_and_name(probe, any_mysql):
         ("int unsigned zerofill", "42", 42),
         ("tinyint", "TRUE", 1),
         ("decimal(65,30)", "-0.000000000000000000000000000001", "-0.000000000000000000000000000001"),
-        ("float", "0.1", 0.1),
+        ("double", "0.1e0 + 0.2e0", 0.30000000000000004),
         ("bit(10)", "b'1000000001'", 513),
         ("year", "2025", 2025),
         ("time(6)", "'-838:59:58.000001'", "-838:59:58.000001"),
@@ -151,6 +151,10 @@ def test_each_type_keeps_its_value_and_name(probe, any_mysql):
         ("varbinary(4)", "x'00ff41'", "AP9B"),
         ("text CHARACTER SET latin1", "'café'", "café"),
         ("varchar(9) COLLATE utf8mb4_bin", "'Ab'", "Ab"),
+        ("datetime(6)", "'2026-03-01 00:00:00.000120'", "2026-03-01 00:00:00.000120"),
+        ("timestamp", "'2026-03-01 10:00:00'", "2026-03-01 10:00:00"),
+        ("date", "NULL", None),
+        ("mediumtext", "REPEAT('é', 70000)", "é" * 70000),
         ("mediumblob", "'A'", "QQ=="),
         ("json", """'{"id": 9007199254740993}'""", {"id": 9007199254740993}),
     ]
@@ -163,7 +167,35 @@ def test_each_type_keeps_its_value_and_name(probe, any_mysql):
     assert all(name and case[0].startswith(name) for name, case in zip(outcome.types, cases, strict=True)), (
         outcome.types
     )
+    beside_a_float = session.run("SELECT t.*, CAST(0.1 AS FLOAT) FROM t, (SELECT 1 UNION SELECT 2) twice")
+    assert (beside_a_float.rows, beside_a_float.types) == ([[*outcome.rows[0], 0.1]] * 2, [*outcome.types, "float"])
     assert session.rows("SELECT MAX(c5), COALESCE(c5, c5), (SELECT c5 FROM t) FROM t GROUP BY c5") == [[513] * 3]
+
+
+def test_a_float_keeps_all_its_digits(probe, any_mysql):
+    values = [-1.1754944e-38, 0.1, 48.85837, 1234567, 16777216, 3.4028233e38]
+    rows = ", ".join(f"({value})" for value in values)
+    database = any_mysql.new_database(f"CREATE TABLE t (f FLOAT); INSERT INTO t VALUES (NULL), {rows}")
+    assert probe(database.url()).rows("SELECT f FROM t ORDER BY f") == [[value] for value in [None, *values]]
+
+
+def test_a_read_of_floats_fails_and_stops_like_any_other(probe, shop):
+    session, half = probe(shop.url()), "CAST(0.5 AS FLOAT)"
+    many = f"SELECT {half} FROM " + ", ".join(f"information_schema.character_sets {name}" for name in "abcdef")
+    assert session.rows(f"{many} LIMIT 999999999", max_rows=2) == [[0.5]] * 2
+    late = f"SELECT {half}, EXP(n) FROM (SELECT 1 n UNION SELECT 9999) two"
+    assert session.run(late).sqlstate == "22003"
+    assert session.run(f"SELECT {half}, ?").code == "sql"
+    assert session.run(f"SELECT {half}, SLEEP(30)", timeout_ms=300).code == "timeout"
+    wait_for(lambda: not shop.running("FLOAT"), "the statements to end", timeout=5)
+    assert session.rows(f"SELECT {half}") == [[0.5]]
+
+
+def test_a_killed_statement_leaves_no_tls_error_for_the_next(probe, shop):
+    session = probe(shop.url())
+    for _ in range(5):
+        assert session.run("SELECT SLEEP(30)", timeout_ms=100).code == "timeout"
+        assert session.rows("SELECT SLEEP(0.01)") == [[0]]
 
 
 def test_show_describe_and_explain_are_reads(probe, shop):

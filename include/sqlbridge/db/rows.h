@@ -69,7 +69,7 @@ typedef struct {
     const char *const *params; /* SB_RUN_OWN only: text or NULL, for the engine's own markers */
     size_t param_count;
     int64_t max_rows; /* the most that the sink will take, so the engine can stop early; or 0 */
-    const sb_sql_verdict *verdict; /* the filter's, if any: it shows where a LIMIT can go */
+    const sb_sql_verdict *verdict; /* the filter's, for a caller's SQL; or NULL */
     size_t max_cell_bytes;         /* 0 for SB_CELL_MAX_BYTES */
     /* PostgreSQL, unless guarded: the longest wait for a lock, for this statement alone; or 0. */
     int64_t lock_timeout_ms;

@@ -18,6 +18,9 @@ typedef struct {
     sb_arena arena;
 } sb_mysql_link;
 
+/* A read that runs over the binary protocol. */
+typedef struct sb_mysql_prepared sb_mysql_prepared;
+
 /* wire.c: calls into the client library. */
 
 /* A handle whose every wait ends with the job that this thread last gave sb_mysql_wait_for. */
@@ -33,8 +36,10 @@ bool sb_mysql_fail(MYSQL *mysql, sb_error *error);
 /* Whether the handle's error left it unusable. */
 bool sb_mysql_lost(MYSQL *mysql);
 SB_MUST_CHECK bool sb_mysql_send(MYSQL *mysql, sb_str sql, sb_error *error);
-/* The next row of a result that is being streamed; `row` is NULL at its end and on failure. */
-SB_MUST_CHECK bool sb_mysql_fetch(MYSQL *mysql, MYSQL_RES *result, MYSQL_ROW *row, sb_error *error);
+/* The next row of a result that is being streamed, from `prepared` unless that is NULL. `row` is
+ * NULL at its end and on failure. */
+SB_MUST_CHECK bool sb_mysql_fetch(MYSQL *mysql, MYSQL_RES *result, sb_mysql_prepared *prepared,
+                                  MYSQL_ROW *row, sb_error *error);
 /* A whole result, to be released with mysql_free_result; NULL on failure. */
 MYSQL_RES *sb_mysql_ask(MYSQL *mysql, const char *sql, sb_error *error);
 
@@ -56,6 +61,20 @@ const char *sb_mysql_safe_mode(const char *sql_mode, sb_arena *arena);
 
 bool sb_mysql_run(sb_link *base, const sb_statement *statement, sb_row_sink *sink,
                   const sb_job *job, sb_error *error);
+
+/* prepared.c */
+
+/* Sets `prepared` only if the read needs the binary protocol and can have it. Any fault of the
+ * SQL's own is left for the text protocol to report; false means that the link or the job has
+ * ended. */
+SB_MUST_CHECK bool sb_mysql_prepare_if_inexact(MYSQL *mysql, sb_str sql,
+                                               sb_mysql_prepared **prepared, sb_error *error);
+/* Runs it and gives its columns, to be released with mysql_free_result; NULL on failure. */
+MYSQL_RES *sb_mysql_prepared_run(sb_mysql_prepared *prepared);
+/* The next row as the text protocol would give it, or NULL. */
+MYSQL_ROW sb_mysql_prepared_fetch(sb_mysql_prepared *prepared);
+const unsigned long *sb_mysql_prepared_lengths(const sb_mysql_prepared *prepared);
+void sb_mysql_prepared_free(sb_mysql_prepared *prepared); /* takes NULL too */
 
 /* reset.c */
 

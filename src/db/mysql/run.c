@@ -78,6 +78,7 @@ typedef struct {
     sb_row_sink *sink; /* NULL once it wants no more */
     const sb_job *job; /* `draining` after a read's sink wants no more */
     sb_job draining;
+    sb_mysql_prepared *prepared; /* NULL over the text protocol */
     bool saw_large_row;
 } reading;
 
@@ -130,8 +131,11 @@ static bool read_rows(reading *read, MYSQL_RES *result, sb_error *error) {
     row_shape shape = announce_columns(result, read->sink, &arena);
     MYSQL_ROW row;
     bool ok;
-    for (size_t seen = 1; (ok = sb_mysql_fetch(mysql, result, &row, error)) && row; seen++) {
-        deliver_row(read, &shape, row, mysql_fetch_lengths(result));
+    for (size_t seen = 1; (ok = sb_mysql_fetch(mysql, result, read->prepared, &row, error)) && row;
+         seen++) {
+        deliver_row(read, &shape, row,
+                    read->prepared ? sb_mysql_prepared_lengths(read->prepared)
+                                   : mysql_fetch_lengths(result));
         if (seen % ROWS_PER_JOB_CHECK == 0 && !sb_job_alive(read->job, error))
             break;
     }
@@ -159,15 +163,35 @@ static bool read_results(reading *read, sb_error *error) {
     return next < 0 || sb_mysql_fail(mysql, error);
 }
 
+static bool may_give_floats(const sb_statement *statement) {
+    const sb_sql_verdict *verdict = statement->verdict;
+    return statement->mode == SB_RUN_GUARDED && verdict &&
+           (strcmp(verdict->verb, "SELECT") == 0 || strcmp(verdict->verb, "TABLE") == 0);
+}
+
+static bool send_and_read(reading *read, sb_str sql, sb_error *error) {
+    MYSQL *mysql = read->link->mysql;
+    if (may_give_floats(read->statement) &&
+        !sb_mysql_prepare_if_inexact(mysql, sql, &read->prepared, error))
+        return false;
+    if (!read->prepared)
+        return sb_mysql_send(mysql, sql, error) && read_results(read, error);
+    MYSQL_RES *columns = sb_mysql_prepared_run(read->prepared);
+    return columns ? read_rows(read, columns, error) : sb_mysql_fail(mysql, error);
+}
+
 static bool execute(sb_mysql_link *link, const sb_statement *statement, sb_str sql,
                     sb_row_sink *sink, const sb_job *job, sb_error *error) {
     reading read = {.link = link, .statement = statement, .sink = sink, .job = job};
-    bool ok = sb_mysql_send(link->mysql, sql, error) && read_results(&read, error);
+    bool ok = send_and_read(&read, sql, error);
     bool gave_up = !ok && sb_job_remaining_ms(read.job) <= 0;
     if (gave_up || (!ok && (error->code == SB_ERR_CANCELLED || error->code == SB_ERR_TOO_LARGE)))
         sb_mysql_kill(link);
-    else if (read.saw_large_row || (!ok && sb_mysql_lost(link->mysql)))
+    else if (read.saw_large_row ||
+             (!ok && (error->code == SB_ERR_UNAVAILABLE || sb_mysql_lost(link->mysql))))
         link->base.state = SB_LINK_BROKEN;
+    sb_mysql_wait_for(job);
+    sb_mysql_prepared_free(read.prepared);
     if (read.job != job)
         return true;
     /* An interrupted SLEEP or BENCHMARK gives a value instead of an error. */

@@ -5,6 +5,7 @@
 
 #include <errmsg.h>
 #include <mysqld_error.h>
+#include <openssl/err.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <sys/socket.h>
@@ -23,6 +24,8 @@ static _Thread_local const MYSQL *fetching;
 static _Thread_local bool row_refused;
 
 void sb_mysql_wait_for(const sb_job *job) {
+    /* The library would blame this handle for a TLS error that another left on the thread. */
+    ERR_clear_error();
     waiting_job = job;
 }
 
@@ -114,10 +117,11 @@ bool sb_mysql_send(MYSQL *mysql, sb_str sql, sb_error *error) {
     return mysql_real_query(mysql, sql.ptr, sql.len) == 0 || sb_mysql_fail(mysql, error);
 }
 
-bool sb_mysql_fetch(MYSQL *mysql, MYSQL_RES *result, MYSQL_ROW *row, sb_error *error) {
+bool sb_mysql_fetch(MYSQL *mysql, MYSQL_RES *result, sb_mysql_prepared *prepared, MYSQL_ROW *row,
+                    sb_error *error) {
     fetching = mysql;
     row_refused = false;
-    *row = mysql_fetch_row(result);
+    *row = prepared ? sb_mysql_prepared_fetch(prepared) : mysql_fetch_row(result);
     fetching = NULL;
     if (*row || mysql_errno(mysql) == 0)
         return true;
