@@ -94,6 +94,7 @@ static bool deliver(const relay_sink *relay, const sb_value *values, size_t coun
 
 static bool relay_row(sb_row_sink *sink, const sb_value *values, size_t count) {
     relay_sink *relay = (relay_sink *)sink;
+    relay->target->skipped = sink->skipped;
     if (!relay->full && relay->target->row)
         relay->full = !deliver(relay, values, count);
     return !relay->full || relay->must_finish;

@@ -42,6 +42,11 @@ static void add_words(sb_buf *out, sb_str *text) {
     const char *end = at + SB_MIN(text->len, (out->capacity - out->len) / 2);
     char *to = out->data + out->len;
     for (uint64_t marks; end - at >= 8 && mark_quotes(at, &marks); at += 8) {
+        if (!marks) {
+            memcpy(to, at, 8);
+            to += 8;
+            continue;
+        }
         for (int i = 0; i < 8; i++) {
             *to = '\\';
             to += marks >> (8 * i) & 1;

@@ -1,6 +1,6 @@
 #include "sqlbridge/sql/quote.h"
 
-/* Reserved in at least one dialect. Quoting one needlessly does no harm. */
+/* Reserved in at least one dialect, in strcmp order. Quoting one needlessly does no harm. */
 static const char RESERVED[] =
     " accessible add all alter analyse analyze and anti any array as asc asensitive asof asymmetric"
     " at authorization autoincrement before begin between bigint binary blob both browse bulk by"
@@ -52,6 +52,24 @@ void sb_sql_quote_name(sb_buf *out, sb_str name, sb_dialect dialect) {
     add_doubling(out, name, quotes[1], false);
 }
 
+/* `word` has a space on each side. A schema's page asks this of thousands of names. */
+static bool is_reserved(const char *word, size_t len) {
+    const char *low = RESERVED, *high = RESERVED + sizeof RESERVED - 2;
+    while (low < high) {
+        const char *entry = low + (high - low) / 2;
+        while (*entry != ' ')
+            entry--;
+        int order = strncmp(word, entry, len);
+        if (order == 0)
+            return true;
+        if (order < 0)
+            high = entry;
+        else
+            low = strchr(entry + 1, ' ');
+    }
+    return false;
+}
+
 static bool can_stand_bare(sb_str name, sb_dialect dialect) {
     char word[sizeof " minute_microsecond "] = " ";
     if (!name.len || sb_is_digit(*name.ptr))
@@ -66,7 +84,7 @@ static bool can_stand_bare(sb_str name, sb_dialect dialect) {
     if (name.len + 3 > sizeof word)
         return true;
     word[name.len + 1] = ' ';
-    return !strstr(RESERVED, word);
+    return !is_reserved(word, name.len + 2);
 }
 
 void sb_sql_write_name(sb_buf *out, sb_str name, sb_dialect dialect) {

@@ -126,6 +126,20 @@ def test_pages_join_when_the_server_does_the_skipping(client):
     assert [line for line in lines if line.startswith("table")] == [f"table t{n}" for n in range(101, 251)]
 
 
+@pytest.mark.parametrize("form", ["{}", "({})", "{} OFFSET 0", "{} LIMIT 9", "{} -- note", "WITH a AS ({}) TABLE a"])
+def test_an_offset_is_applied_once_whoever_applies_it(client, form):
+    sql = form.format("SELECT id FROM orders ORDER BY id")
+    text = client.text("execute_sql", query=sql, offset=5, limit=2)
+    assert rows_of(text) == [["6"], ["7"]] and "offset=7" in text
+
+
+def test_every_reserved_word_is_quoted_as_a_name(shim, postgres):
+    words = postgres.sql("SELECT word FROM pg_get_keywords() WHERE catcode IN ('R', 'T')").split()
+    columns = [*(f'"{word}"' for word in [*words, "accessible", "zerofill"]), "a", "orde", "orders", "zz"]
+    database = postgres.new_database(f"CREATE TABLE t ({' int, '.join(columns)} int)")
+    assert lines_of(shim("--db", database.url()).text("get_database_objects")) == [f"table t: {', '.join(columns)}"]
+
+
 def test_a_table_is_described_in_names_that_sql_takes(client):
     text = client.text("get_schema", table="orders")
     assert "1 table" in notes_of(text) and "2 tables" not in notes_of(text)

@@ -50,6 +50,7 @@ struct sb_row_sink {
     /* False stops the statement, which is no failure. */
     bool (*row)(sb_row_sink *sink, const sb_value *values, size_t count);
     int64_t affected; /* set by the driver when there is no result set */
+    int64_t skipped;  /* first rows that the engine passed over itself; set before any row comes */
 };
 
 typedef enum {
@@ -69,6 +70,7 @@ typedef struct {
     const char *const *params; /* SB_RUN_OWN only: text or NULL, for the engine's own markers */
     size_t param_count;
     int64_t max_rows; /* the most that the sink will take, so the engine can stop early; or 0 */
+    int64_t unwanted_rows; /* how many of those the sink drops first, so the engine may skip them */
     const sb_sql_verdict *verdict; /* the filter's, for a caller's SQL; or NULL */
     size_t max_cell_bytes;         /* 0 for SB_CELL_MAX_BYTES */
     /* PostgreSQL, unless guarded: the longest wait for a lock, for this statement alone; or 0. */

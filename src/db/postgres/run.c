@@ -83,7 +83,8 @@ static bool run_guarded(sb_pg_link *link, const char *sql, int64_t row_limit, sb
     return ok;
 }
 
-/* A LIMIT lets the server plan for few rows and end by itself, and costs no cancel. */
+/* A LIMIT lets the server plan for few rows and end by itself, and costs no cancel. An OFFSET
+ * keeps the rows of earlier pages off the wire. */
 static bool takes_limit(const sb_statement *statement) {
     const sb_sql_verdict *verdict = statement->verdict;
     return statement->max_rows > 0 && verdict && verdict->class == SB_SQL_READ &&
@@ -104,14 +105,19 @@ static bool run_read(sb_pg_link *link, const sb_statement *statement, const char
     if (prepares_transaction(statement->sql))
         return SB_FAIL(error, SB_ERR_DENIED, "A read may not prepare a transaction.");
     if (takes_limit(statement)) {
-        char *limited = sb_format("%s\nLIMIT %" PRId64, sql, statement->max_rows);
-        bool ok = run_guarded(link, limited, statement->max_rows, sink, job, error);
+        int64_t skipped = statement->unwanted_rows, rows = statement->max_rows - skipped;
+        char *limited = skipped
+                            ? sb_format("%s\nLIMIT %" PRId64 " OFFSET %" PRId64, sql, rows, skipped)
+                            : sb_format("%s\nLIMIT %" PRId64, sql, rows);
+        sink->skipped = skipped;
+        bool ok = run_guarded(link, limited, rows, sink, job, error);
         free(limited);
         /* A syntax error must be about the caller's own text. One with a position comes before
          * anything has run. */
         if (ok || link->link.state != SB_LINK_READY || !error->position ||
             strcmp(error->sqlstate, SYNTAX_ERROR) != 0)
             return ok;
+        sink->skipped = 0;
     }
     return run_guarded(link, sql, 0, sink, job, error);
 }

@@ -76,6 +76,7 @@ static bool execute(sb_exchange *exchange, const query_request *request,
         .sql = permit->statement,
         .mode = permit->mode,
         .max_rows = result->limit < MAX_ROWS ? result->offset + result->limit + 1 : 0,
+        .unwanted_rows = result->offset,
         .verdict = &permit->verdict,
         .max_cell_bytes = (size_t)bound(request, MAX_CELL_BYTES, 0, SB_ROW_MAX_BYTES),
     };

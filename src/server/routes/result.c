@@ -51,7 +51,7 @@ static void send_part(sb_result *result) {
 
 static bool take_row(sb_row_sink *sink, const sb_value *values, size_t count) {
     sb_result *result = (sb_result *)sink;
-    if (result->seen++ < result->offset)
+    if (sink->skipped + result->seen++ < result->offset)
         return true;
     if (result->parts_to && result->rows.len >= SB_MIN(PART_BYTES, result->max_bytes))
         send_part(result);

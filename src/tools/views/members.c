@@ -8,11 +8,19 @@ static bool spells(sb_json value, sb_str text) {
     return same;
 }
 
+/* An outline asks this of every member of a long list, so the list is searched and not split. */
 bool sb_list_names(const char *list, sb_json key, sb_json value) {
-    for (sb_str rest = sb_str_from(list), name, wanted; sb_next_pair(&rest, &name, &wanted);)
-        if (key.at[1] == *name.ptr && spells(key, name) &&
-            (wanted.ptr == name.ptr || spells(value, wanted)))
+    sb_str quoted = sb_json_span(key), name = {quoted.ptr + 1, quoted.len - 2};
+    if (!list || name.len == 0 || memchr(name.ptr, ' ', name.len))
+        return false;
+    for (const char *at = list; (at = strchr(at, *name.ptr)); at++) {
+        if ((at > list && at[-1] != ' ') || strncmp(at, name.ptr, name.len) != 0)
+            continue;
+        const char *after = at + name.len;
+        if (*after == ' ' || *after == '\0' ||
+            (*after == '=' && spells(value, (sb_str){after + 1, strcspn(after + 1, " ")})))
             return true;
+    }
     return false;
 }
 

@@ -197,11 +197,13 @@ static bool find_columns(const part *list, columns *table) {
         sb_json_iter member = sb_json_iterate(row.value);
         if (!member.in_object)
             return false;
-        while (sb_json_next(&member))
-            if (is_shown(list->out, &member) &&
-                (is_container(member.value) || has_lines(member.value) ||
-                 !add_column(table, member.key)))
+        while (sb_json_next(&member)) {
+            sb_str value = sb_json_take(&member);
+            bool flat = !is_container(member.value) &&
+                        (!memchr(value.ptr, '\\', value.len) || !has_lines(member.value));
+            if (is_shown(list->out, &member) && (!flat || !add_column(table, member.key)))
                 return false;
+        }
         sb_json_resume(&row, &member);
     }
     return rows > 1 && table->count > 1;

@@ -5,6 +5,8 @@
 #include "sqlbridge/json/write.h"
 #include "sqlbridge/tools/cell.h"
 
+enum { DELETE_CHARACTER = 0x7F };
+
 /* Beyond what JSON escapes: characters that end a line, drive a terminal or reorder text. */
 static bool is_hidden(uint32_t c) {
     return (c >= 0x7F && c <= 0x9F) || (c >= 0x2028 && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
@@ -93,16 +95,46 @@ void sb_table_cell(sb_page *page, sb_json value) {
         sb_table_text(page, cell.text);
 }
 
-/* Most cells are their own JSON text, less any quotes. Gives nothing for the others. */
-static sb_str verbatim(sb_str json) {
-    if (*json.ptr == '{' || *json.ptr == '[' || *json.ptr == 'n')
+/* Whether a JSON string needs its quotes, and is escaped just as write_quoted would do it. */
+static bool is_quoted_alike(sb_str json) {
+    bool needed = false;
+    for (size_t at = 0; at < json.len; at++) {
+        if ((unsigned char)json.ptr[at] >= DELETE_CHARACTER)
+            return false;
+        if (json.ptr[at] != '\\')
+            continue;
+        char escaped = json.ptr[++at];
+        if (!strchr("\"\\nrt", escaped))
+            return false;
+        needed |= escaped != '\\';
+    }
+    return needed;
+}
+
+static sb_str inside(sb_str string) {
+    return (sb_str){string.ptr + 1, string.len - 2};
+}
+
+/* Most cells are their own JSON text, with or without its quotes. Gives nothing for the others. */
+static sb_str take_verbatim(sb_page *page, sb_json_iter *cells) {
+    char first = *cells->value.at;
+    if (first == '{' || first == '[' || first == 'n')
         return SB_STR("");
-    if (*json.ptr != '"')
+    sb_str json = sb_json_take_plain(cells);
+    if (first != '"')
         return json;
-    sb_str text = {json.ptr + 1, json.len - 2};
-    bool plain =
-        !could_mislead(text) && !memchr(text.ptr, '\\', text.len) && !needs_quotes(text, true);
-    return plain ? text : SB_STR("");
+    bool plain;
+    if (json.len) {
+        plain = !memchr(json.ptr, ',', json.len) && !memchr(json.ptr, DELETE_CHARACTER, json.len);
+    } else {
+        json = sb_json_take(cells);
+        if (is_quoted_alike(json)) {
+            page->has_quotes = true;
+            return json;
+        }
+        plain = !memchr(json.ptr, '\\', json.len) && !needs_quotes(inside(json), true);
+    }
+    return plain && !could_mislead(inside(json)) ? inside(json) : SB_STR("");
 }
 
 void sb_table_row(sb_page *page, sb_json_iter *cells) {
@@ -110,7 +142,7 @@ void sb_table_row(sb_page *page, sb_json_iter *cells) {
     while (sb_json_next(cells)) {
         if (count++)
             sb_buf_putc(&page->body, ',');
-        sb_str text = verbatim(sb_json_take(cells));
+        sb_str text = take_verbatim(page, cells);
         if (text.len && text.len <= page->value_max)
             sb_buf_add(&page->body, text);
         else
