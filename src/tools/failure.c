@@ -176,11 +176,13 @@ static const char *advice_on_absence(sb_call *call, sb_json message, sb_json err
         return "Leave schema out for the default one.";
     if (!sb_arg_of_kind(call, SB_ARG_CONNECTION))
         return sb_json_is_set(message) ? "" : "Check the id.";
-    bool other_thing = sb_json_is_set(message) &&
-                       !sb_str_find_nocase(sb_json_span(message), SB_STR("connection not found"));
-    return other_thing ? ""
-                       : sb_words(call, "Check the connection's id with list_connections.",
-                                  "Check the connection with " SB_LIST_COMMAND ".");
+    sb_str said = sb_json_span(message);
+    bool other_thing =
+        sb_json_is_set(message) && !sb_str_find_nocase(said, SB_STR("connection not found"));
+    return other_thing || sb_str_find(said, SB_STR("Use one of"))
+               ? ""
+               : sb_words(call, "Check the connection's id with list_connections.",
+                          "Check the connection with " SB_LIST_COMMAND ".");
 }
 
 static const char *advice_on_time(sb_call *call) {

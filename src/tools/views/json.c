@@ -10,11 +10,6 @@
 /* Fixed, so that an offset means the same on every page. */
 enum { OPENED_FROM_BYTES = 256, PIECE_BYTES = 64 };
 
-static bool is_container(sb_json value) {
-    sb_json_type type = sb_json_type_of(value);
-    return type == SB_JSON_ARRAY || type == SB_JSON_OBJECT;
-}
-
 static void open_like(sb_page *page, sb_json container) {
     sb_json_put_raw(&page->body, NULL, (sb_str){container.at, 1});
 }
@@ -61,7 +56,7 @@ static void shorten_container(sb_page *page, sb_json container) {
 void sb_page_json(sb_page *page, sb_json value) {
     if (!sb_page_is_shortening(page) || sb_json_span(value).len <= page->value_max)
         sb_json_put_value(&page->body, NULL, value);
-    else if (is_container(value))
+    else if (sb_is_container(value))
         shorten_container(page, value);
     else
         sb_page_json_text(page, sb_json_view(value, &page->scratch), 0);
@@ -70,7 +65,7 @@ void sb_page_json(sb_page *page, sb_json value) {
 void sb_page_json_scalars(sb_page *page, sb_json object, const char *except) {
     for (sb_json_iter member = sb_json_iterate(object);
          member.in_object && sb_json_next(&member);) {
-        if (is_container(member.value) || sb_list_names(except, member.key, member.value))
+        if (sb_is_container(member.value) || sb_list_names(except, member.key, member.value))
             continue;
         sb_page_json_key(page, member.key);
         if (sb_json_type_of(member.value) == SB_JSON_STRING) {
@@ -106,7 +101,7 @@ static void add_pieces(sb_page *page, sb_json string) {
 static void add_items(sb_page *page, sb_json container) {
     for (sb_json_iter item = sb_json_iterate(container); sb_json_next(&item);) {
         bool text = sb_json_type_of(item.value) == SB_JSON_STRING;
-        if (!item.in_object || !(text || is_container(item.value)) ||
+        if (!item.in_object || !(text || sb_is_container(item.value)) ||
             sb_json_span(item.value).len < OPENED_FROM_BYTES) {
             sb_page_add(page, write_item, &item);
             continue;

@@ -75,15 +75,11 @@ static void write_key(sb_page *page, sb_json key, char mark) {
     sb_buf_putc(&page->body, mark);
 }
 
-static bool is_container(sb_json value) {
-    return *value.at == '[' || *value.at == '{';
-}
-
 static bool is_shown(const outline *out, const sb_json_iter *member) {
     if (!sb_json_is_set(member->value) || sb_json_is(member->value, ""))
         return false;
     sb_json_iter inside = sb_json_iterate(member->value);
-    if (is_container(member->value) && !sb_json_next(&inside))
+    if (sb_is_container(member->value) && !sb_json_next(&inside))
         return false;
     return !sb_list_names(always_omitted, member->key, member->value) &&
            !sb_list_names(out->omit, member->key, member->value);
@@ -91,7 +87,7 @@ static bool is_shown(const outline *out, const sb_json_iter *member) {
 
 static bool is_word(sb_json value) {
     if (sb_json_type_of(value) != SB_JSON_STRING)
-        return !is_container(value);
+        return !sb_is_container(value);
     sb_str span = sb_json_span(value);
     return span.len <= WORD_MAX_BYTES && !memchr(span.ptr, '\\', span.len) &&
            (span.len <= PHRASE_MAX_BYTES || !memchr(span.ptr, ' ', span.len));
@@ -128,7 +124,7 @@ static void write_phrase(const part *item) {
         write_key(page, item->key, ':');
         sb_buf_putc(&page->body, ' ');
     }
-    if (is_container(item->value)) {
+    if (sb_is_container(item->value)) {
         char before = '[';
         for (sb_json_iter element = sb_json_iterate(item->value); sb_json_next(&element);
              before = ',') {
@@ -153,7 +149,8 @@ static bool ends_early(const part *list, size_t written, size_t (*count)(sb_json
     if (written < sb_page_item_max(list->out->page))
         return false;
     sb_page *page = start_line(list);
-    sb_page_mark_shortened(page, count(list->value), is_container(list->value) ? "items" : "bytes");
+    sb_page_mark_shortened(page, count(list->value),
+                           sb_is_container(list->value) ? "items" : "bytes");
     sb_buf_putc(&page->body, '\n');
     return true;
 }
@@ -199,7 +196,7 @@ static bool find_columns(const part *list, columns *table) {
             return false;
         while (sb_json_next(&member)) {
             sb_str value = sb_json_take(&member);
-            bool flat = !is_container(member.value) &&
+            bool flat = !sb_is_container(member.value) &&
                         (!memchr(value.ptr, '\\', value.len) || !has_lines(member.value));
             if (is_shown(list->out, &member) && (!flat || !add_column(table, member.key)))
                 return false;
@@ -232,7 +229,7 @@ static void add_value(part item);
 static void write_item(const part *item) {
     part inside = {item->out, .indent = item->indent + INDENT, .value = item->value};
     item->out->dash = true;
-    if (is_container(item->value) || has_lines(item->value))
+    if (sb_is_container(item->value) || has_lines(item->value))
         add_value(inside);
     else
         write_phrase(&inside);
@@ -261,7 +258,7 @@ static void add_list(part list) {
 }
 
 static bool fits_one_line(sb_json value) {
-    if (!is_container(value))
+    if (!sb_is_container(value))
         return !has_lines(value);
     if (*value.at == '{' || sb_json_span(value).len > INLINE_LIST_BYTES)
         return false;

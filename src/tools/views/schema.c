@@ -237,10 +237,11 @@ static bool is_filtered(sb_call *call) {
 static void finish(sb_call *call, sb_listing *listing, sb_page *page, sb_extent *extent) {
     if (listing->total > 1)
         extent->advice = "Or narrow it with table: names, parts of names, or patterns with *.";
-    if (listing->total == 0 && is_filtered(call))
+    bool none = listing->total == 0 && is_filtered(call);
+    if (none)
         sb_page_note(page, "Nothing matches. Try part of a name.");
-    bool lost = listing->total == 0 ? is_filtered(call) : extent->more && extent->offset == 0;
-    if (lost && listing->total != 1 && sb_toolbox_has(call->toolbox, "get_brain_context"))
+    bool too_many = listing->total > 1 && extent->more && sb_arg_number(call, "offset") == 0;
+    if ((none || too_many) && sb_toolbox_has(call->toolbox, "get_brain_context"))
         sb_page_note(page, "get_brain_context finds tables by what they mean.");
     sb_answer_page(call, page, extent);
     sb_listing_fini(listing);

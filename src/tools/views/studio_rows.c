@@ -66,7 +66,7 @@ static void write_nested(sb_buf *out, sb_json value) {
     sb_json_type type = sb_json_type_of(value);
     if (type == SB_JSON_NUMBER) {
         write_number(out, sb_json_span(value), false);
-    } else if (type == SB_JSON_ARRAY || type == SB_JSON_OBJECT) {
+    } else if (sb_is_container(value)) {
         sb_json_put_raw(out, NULL, (sb_str){value.at, 1});
         for (sb_json_iter item = sb_json_iterate(value); sb_json_next(&item);) {
             if (item.in_object) {

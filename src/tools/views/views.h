@@ -23,6 +23,10 @@ void sb_show_studio_connections(sb_call *call, sb_json list, sb_page *page);
 
 /* The parts that views share. */
 
+static inline bool sb_is_container(sb_json value) {
+    return value.at && (*value.at == '[' || *value.at == '{');
+}
+
 /* Adds the data to a page of text, less what `omit` names. */
 void sb_outline_add(sb_page *page, sb_json data, const char *omit);
 /* Shows, as an outline, JSON that the caller wrote, and releases it. */
