@@ -150,7 +150,7 @@ def run_workload(database: Database, size: dict[str, int]) -> None:
 
 @contextlib.contextmanager
 def serving(postgres: Postgres, size: dict[str, int]) -> Iterator[tuple[Database, Server, Shim]]:
-    database = company(postgres, size["tables"], size["orders"])
+    database = company(postgres, size["tables"], size["orders"], keyed=True)
     database.sql("VACUUM ANALYZE")
     run_workload(database, size)
     shop = entry("shop", database.url(), write={"user": "writer", "password": PASSWORD})

@@ -58,9 +58,13 @@ def other_tables(count: int) -> Iterator[str]:
     return itertools.islice(names, count)
 
 
-def company(postgres: Postgres, tables: int, orders: int) -> Database:
-    """`writer` owns it and runs the application. `reader` may read all of it, and both may see its statistics."""
-    columns = "id bigint PRIMARY KEY, customer_id int, code varchar(20), amount numeric(12,2), created_at timestamptz"
+def company(postgres: Postgres, tables: int, orders: int, keyed: bool = False) -> Database:
+    """`writer` owns it and runs the application. `reader` may read all of it, and both may see its statistics.
+
+    With `keyed` the other tables have primary keys, which take as long again to make.
+    """
+    key = "PRIMARY KEY" if keyed else "NOT NULL"
+    columns = f"id bigint {key}, customer_id int, code varchar(20), amount numeric(12,2), created_at timestamptz"
     schemas = "".join(f"CREATE SCHEMA IF NOT EXISTS {name};" for name in SCHEMAS)
     database = postgres.new_database(schemas + SHOP.format(orders=orders))
     others = "".join(f"CREATE TABLE {name} ({columns});" for name in other_tables(tables - SHOP_TABLES))
