@@ -17,7 +17,7 @@ typedef enum {
 /* A piece of text, kept once however many tables have it. */
 typedef struct {
     sb_field_kind kind;
-    sb_words words;
+    sb_words words; /* of a name or a rule; of other texts only the postings are kept */
     size_t *tables;
     size_t table_count;
 } sb_field;

@@ -15,8 +15,10 @@ static sb_term *term_for(sb_brain_index *index, sb_word word) {
     if (!term) {
         term = SB_ARENA_NEW(&index->arena, sb_term, 1);
         term->word = word;
+        term->word.stem.ptr = sb_arena_dup(&index->arena, word.stem);
+        term->word.spelling.ptr = sb_arena_dup(&index->arena, word.spelling);
         term->letters = sb_word_letters(word);
-        sb_map_put(&index->term_by_stem, word.stem, term);
+        sb_map_put(&index->term_by_stem, term->word.stem, term);
         *SB_ARENA_PUSH(&index->arena, index->terms, index->term_count) = term;
     }
     return term;
@@ -44,7 +46,8 @@ static float meaning_of(float emphasis, size_t at, const sb_node *node) {
 static size_t add_field(sb_brain_index *index, sb_field_kind kind, sb_words words,
                         const sb_node *node) {
     size_t field = index->field_count;
-    *SB_ARENA_PUSH(&index->arena, index->fields, index->field_count) = (sb_field){kind, words};
+    *SB_ARENA_PUSH(&index->arena, index->fields, index->field_count) =
+        (sb_field){kind, kind == SB_FIELD_NAME || kind == SB_FIELD_RULE ? words : (sb_words){0}};
     float total = 0;
     for (size_t at = 0; at < words.count; at++)
         total += meaning_of(emphasis_of(words, at, node), at, node);
@@ -79,8 +82,10 @@ static void add_text(indexing *job, size_t table, sb_field_kind kind, const char
     size_t *field = sb_map_get(&job->fields[kind], key);
     if (!field) {
         field = SB_ARENA_NEW(&job->scratch, size_t, 1);
-        *field = add_field(
-            index, kind, words ? *words : sb_words_read(index->stemmer, key, &index->arena), NULL);
+        sb_arena passing = {0}; /* a text's words take some twenty times its size */
+        *field = add_field(index, kind,
+                           words ? *words : sb_words_read(index->stemmer, key, &passing), NULL);
+        sb_arena_fini(&passing);
         sb_map_put(&job->fields[kind], key, field);
     }
     attach(index, *field, table);

@@ -90,7 +90,8 @@ def test_only_an_admin_with_a_write_login_changes_an_index(database, server):
 
 
 def test_measuring_never_runs_a_write(postgres, advisor):
-    database = load(postgres, PEOPLE + "CREATE SEQUENCE s; CREATE FUNCTION bump() RETURNS int8 RETURN nextval('s');")
+    bump = "CREATE SEQUENCE s; CREATE FUNCTION bump() RETURNS int8 LANGUAGE sql AS $$ SELECT nextval('s') $$;"
+    database = load(postgres, PEOPLE + bump)
     writes = "UPDATE people SET visits = visits + 1 WHERE city = 7; SELECT bump(), bio FROM people WHERE city = 7;"
     database.sql(writes * 3, user="writer")
     state = "SELECT sum(visits), (SELECT last_value FROM s) FROM people"

@@ -62,6 +62,8 @@ def test_what_the_planner_misjudges_still_gets_its_index(postgres, advisor, hypo
     }
     schema = EVENTS.replace("seq % 100 > 0", "seq < 19000")
     database = load(postgres, "".join(schema.replace("events", f"t{n}") for n in range(len(cases))), hypopg)
+    if postgres.version >= 18:  # which would make one table of each join
+        database.sql(f"ALTER DATABASE {database.name} SET enable_self_join_elimination = off")
     observe(database, ";".join(sql.format(t=f"t{n}") for n, sql in enumerate(cases)))
     assert created(advisor(database).top()) == {f"t{n} {index}" for n, index in enumerate(cases.values())}
 

@@ -36,7 +36,9 @@ def test_only_needless_indexes_are_dropped_and_a_reset_demotes_them(guarded, adv
     served = advisor(guarded)
     drops = named(served.top(), "DROP")
     assert set(drops) == {"prefix", "same_as_unique", "idle"}
-    assert "replica" in drops["idle"]["reason"] and drops["idle"]["priority"] == "MEDIUM"
+    counted_from_creation = guarded.server.version < 15
+    assert "replica" in drops["idle"]["reason"]
+    assert drops["idle"]["priority"] == ("LOW" if counted_from_creation else "MEDIUM")
     guarded.sql("SELECT pg_stat_reset()")
     for _ in range(3):
         rows = served.refresh()

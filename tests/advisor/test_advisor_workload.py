@@ -38,7 +38,8 @@ def test_slow_queries_are_this_databases_and_not_ours(postgres, advisor):
     report = served.slow("limit=1").ok
     [query] = report["topSlowQueries"]
     assert (query["callCount"], query["affectedTables"], query["avgExecutionTimeMs"] >= 120) == (2, ["a"], True)
-    assert report["periodStart"] in report["aiSummary"] and "24" not in report["timeRange"]
+    assert (report["periodStart"] if postgres.version > 13 else "was last reset") in report["aiSummary"]
+    assert "24" not in report["timeRange"]
     assert served.slow("threshold=soon").status == 400
 
 

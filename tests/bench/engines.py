@@ -18,6 +18,7 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from support import memory
 from support.deps import CONDA, npm_install
 from support.duckdb import DuckDbFile
 from support.endpoint import LEGACY
@@ -119,7 +120,7 @@ class Contender:
 
 def peak_mib(pid: int) -> float:
     """Of the process and all that it started."""
-    own = int(Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
+    own = memory.peak_mib(pid)
     children = [child for task in Path(f"/proc/{pid}/task").glob("*/children") for child in task.read_text().split()]
     return own + sum(peak_mib(int(child)) for child in children)
 

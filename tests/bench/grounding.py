@@ -6,7 +6,6 @@ import itertools
 import json
 import os
 import random
-import re
 import statistics
 import tempfile
 import time
@@ -16,6 +15,7 @@ from http.client import HTTPConnection
 from pathlib import Path
 
 from support.grounding import hit_rates, inference_scores, make_catalogues, read_questions
+from support.memory import peak_mib
 from support.postgres import Database, Postgres
 from support.server import LocalServer
 
@@ -89,8 +89,8 @@ def measure(database: Database, home: Path) -> Costs:
             query = statistics.median(
                 seconds(lambda: post("/connections/db/query", {"query": "SELECT 1"})) for _ in range(100)
             )
-            status = Path(f"/proc/{server.process.pid}/status").read_text()
-    return Costs(query, min(schema), min(first), warm, int(re.search(r"VmHWM:\s*(\d+)", status)[1]) / 1024)
+            peak = peak_mib(server.process.pid)
+    return Costs(query, min(schema), min(first), warm, peak)
 
 
 def report_speed(home: Path) -> None:

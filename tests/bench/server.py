@@ -20,6 +20,7 @@ from pathlib import Path
 
 from support.deps import npm_install
 from support.isolation import keep_to_loopback
+from support.memory import peak_mib
 from support.postgres import PASSWORD, Database, Postgres
 from support.programs import environment, free_port, is_listening, wait_for
 from support.server import Server, entry
@@ -62,7 +63,7 @@ class Contender:
     headers: list[str]
 
     def peak_megabytes(self) -> float:
-        return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{self.pid}/status").read_text())[1]) / 1024
+        return peak_mib(self.pid)
 
     def load(self, sql: str, expected: str, seconds: int, postmaster: int) -> tuple[float, ...]:
         """Calls a second, and the server's and PostgreSQL's microseconds of CPU for each."""

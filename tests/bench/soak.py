@@ -77,8 +77,9 @@ ROUND = [
     * 5,
 ]
 MESSAGES = [call.encode(number) for number, call in enumerate(ROUND)]
-# The statement that a round cancels. Each cancel costs PostgreSQL a process, so few are its.
-TO_CANCEL = [sql(name, ENDLESS, b"").encode(len(ROUND)) for name in ["pg", *["lite"] * 9]]
+# The statement that a round cancels. SQLite's takes a whole core, so few rounds have it.
+SLOW = [sql("lite", ENDLESS, b""), *[sql("pg", "SELECT pg_sleep(60)", b"")] * 7]
+TO_CANCEL = [call.encode(len(ROUND)) for call in SLOW]
 
 
 class Subject(NamedTuple):

@@ -1,8 +1,10 @@
 """Limits that the manual states, just under and over. Those of one message or body are tested with their protocol."""
 
+import os
+
 import pytest
-from support.memory import MIB
-from support.server import entry
+from support.memory import MIB, peak_mib
+from support.server import Server, entry
 from support.sqlite import SqliteFile
 
 FILE = "type: sqlite, database: /nowhere.db, roles: [user, admin], mcp: true"
@@ -67,19 +69,39 @@ def test_headers(server):
     assert statuses == [200, 431, 200]
 
 
+def copy_notes(served: Server, times: int) -> None:
+    SqliteFile(served.data / "sqlbridge.db").script(f"""
+        WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT {times})
+        INSERT INTO notes SELECT NULL, source_key, schema_name, table_name, column_name, text || i, created_by,
+            created_at FROM notes, n""")
+
+
 def test_notes(server, sqlite):
     served = server([entry("db", sqlite("CREATE TABLE t (a)").path)])
 
     def save(text):
         return served.post("/brain/notes", {"connectionId": "db", "tableName": "t", "noteText": text})
 
-    assert save("é" * 2000).status == 200
+    assert save("the first").ok
+    copy_notes(served, 9997)
+    assert save("é" * 2000).ok
     assert "at most 4000 bytes" in save("é" * 2000 + "x").json["message"]
-    SqliteFile(served.data / "sqlbridge.db").script("""
-        WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 9998)
-        INSERT INTO notes SELECT NULL, source_key, schema_name, table_name, column_name, i, created_by, created_at
-        FROM notes, n""")
     last = save("the last").ok
     assert "already has 10000 notes" in save("one more").json["message"]
     assert len(served.get("/brain/notes/db").ok) == 10_000
     assert served.request("DELETE", f"/brain/notes/db/{last['id']}").ok and save("one more").ok
+
+
+def test_sqlites_placeholders(shim):
+    placeholders = ",".join(f"${n}" for n in range(125_000))
+    assert "too many SQL variables" in shim("--demo").error("execute_sql", query=f"SELECT 1 IN ({placeholders})")
+
+
+def test_notes_are_indexed_in_memory_near_their_size(server, sqlite):
+    reusing = {"ASAN_OPTIONS": f"{os.environ['ASAN_OPTIONS']}:quarantine_size_mb=0"}
+    served = server([entry("db", sqlite("CREATE TABLE t (a)").path)], env=reusing)
+    assert served.post("/brain/notes", {"connectionId": "db", "tableName": "t", "noteText": "a b " * 990}).ok
+    copy_notes(served, 1000)
+    before = peak_mib(served.process.pid)
+    assert served.post("/training/context/db", {"question": "b"}).ok
+    assert peak_mib(served.process.pid) - before < 40  # for 4 MB

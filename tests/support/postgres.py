@@ -67,6 +67,10 @@ class Postgres:
             self.stop()
         shutil.rmtree(self.folder)
 
+    @property
+    def version(self) -> int:
+        return int((self.data / "PG_VERSION").read_text())
+
     def _run(self, program: str, *args: object) -> None:
         argv = [postgres_program(program), "-D", self.data, *map(str, args)]
         subprocess.run(argv, user=self.owner, cwd=self.folder, stdout=subprocess.DEVNULL, check=True)

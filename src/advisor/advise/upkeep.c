@@ -10,15 +10,17 @@
 #define PARTIAL_FACTOR 0.5
 
 /* The tables' counters see triggers and statements that we cannot parse, but may have run for
- * longer than the workload's. */
+ * longer than the workload's. They are left out if either start is unknown, as the workload's is on
+ * PostgreSQL 13. */
 static double counted_in_period(const sb_tuning *tuning, double count) {
     int64_t now_ms = sb_clock_unix_ms();
     int64_t counters_ms = tuning->catalog.counters_reset_ms,
             workload_ms = tuning->workload.since_ms;
-    if (!tuning->workload.count || !workload_ms || counters_ms >= workload_ms)
+    if (!tuning->workload.count || (workload_ms && counters_ms >= workload_ms))
         return count;
-    return counters_ms ? count * (double)(now_ms - workload_ms) / (double)(now_ms - counters_ms)
-                       : 0;
+    return counters_ms && workload_ms
+               ? count * (double)(now_ms - workload_ms) / (double)(now_ms - counters_ms)
+               : 0;
 }
 
 double sb_rows_deleted(const sb_tuning *tuning, const sb_relation *table) {

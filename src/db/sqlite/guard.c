@@ -10,6 +10,8 @@
 #define VALUE_MAX_BYTES (256 * SB_MIB)
 /* For all of this process's connections together. */
 #define HEAP_MAX_BYTES (1024 * SB_MIB)
+/* SQLite looks each named one up among all before it, and cannot be interrupted meanwhile. */
+#define MAX_PLACEHOLDERS 10000
 #define LOCK_RETRY_MS 2
 
 static bool is_among(const char *name, const char *const *names) {
@@ -71,6 +73,7 @@ static int wait_for_lock(void *context, int attempts) {
 void sb_sqlite_guard(sb_sqlite_link *link) {
     sqlite3_hard_heap_limit64(HEAP_MAX_BYTES);
     sqlite3_limit(link->db, SQLITE_LIMIT_LENGTH, VALUE_MAX_BYTES);
+    sqlite3_limit(link->db, SQLITE_LIMIT_VARIABLE_NUMBER, MAX_PLACEHOLDERS);
     sqlite3_db_config(link->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
     sqlite3_set_authorizer(link->db, authorize, link);
     sqlite3_busy_handler(link->db, wait_for_lock, link);
