@@ -159,7 +159,7 @@ def test_a_table_too_wide_for_any_page_goes_on_in_the_next(shim, deepsql, budget
     text = "\n".join(map(text_of, pages(shim("--max-bytes", budget, env=deepsql.env), "get_schema", budget)))
     for mark, count in (("c", 4000), ("i", 300), ("k", 500), ("table t", 400)):
         assert re.findall(rf"\b{mark}(\d+)", text) == [str(n) for n in range(count)]
-    assert text.count("(to be continued)") == text.count("table wide, continued") > 0
+    assert text.count("goes on in the next page") == text.count("table wide, continued") > 0
 
     client = shim("--max-bytes", budget, "--format", "json", env=deepsql.env)
     parts = [result["structuredContent"]["schema"] for result in pages(client, "get_schema", budget, table="wide")]

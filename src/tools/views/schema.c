@@ -56,7 +56,7 @@ static bool write_list(sb_page *page, const sb_listing *listing, const char *bef
 }
 
 /* The same for one of a table's own lists, which goes on in the table's next piece. */
-static void write_items(sb_page *page, sb_listed *listed, const char *before, sb_json list,
+static bool write_items(sb_page *page, sb_listed *listed, const char *before, sb_json list,
                         item_writer write) {
     size_t index = 0;
     for (sb_json_iter item = sb_json_iterate(list); sb_json_next(&item); index++) {
@@ -65,6 +65,7 @@ static void write_items(sb_page *page, sb_listed *listed, const char *before, sb
             write(page, listed->listing, item.value);
         }
     }
+    return index > listed->first_item;
 }
 
 static void write_label(sb_page *page, const sb_listing *listing, sb_json label) {
@@ -157,17 +158,19 @@ static void write_target(sb_page *page, const sb_listing *listing, sb_json label
     write_name(page, listing, name);
 }
 
-static void write_foreign_keys(sb_page *page, sb_listed *listed) {
+static bool write_foreign_keys(sb_page *page, sb_listed *listed) {
     sb_listing *listing = listed->listing;
     const sb_link *link = sb_listing_links(listing, listed->table);
-    for (size_t index = 0; link; link = next_key(link), index++) {
+    size_t index = 0;
+    for (; link; link = next_key(link), index++) {
         if (!sb_listed_takes(listed, page, index))
             continue;
-        sb_buf_puts(&page->body, index > listed->first_item ? ", " : "\n  foreign keys: ");
+        sb_buf_puts(&page->body, index > listed->first_item ? ", " : "  foreign keys: ");
         write_key_side(page, listing, link, "fromColumn");
         write_target(page, listing, sb_json_get(link->json, "toTable"));
         write_key_side(page, listing, link, "toColumn");
     }
+    return index > listed->first_item;
 }
 
 static void write_amount(sb_buf *out, const char *before, sb_json amount, const char *noun) {
@@ -180,11 +183,14 @@ static void write_amount(sb_buf *out, const char *before, sb_json amount, const 
 
 enum { NAME, TYPE, ROWS, PARTITIONS, COMMENT, COLUMNS, INDEXES, SIGNATURE, DEFINITION, FIELDS };
 
-static void write_heading(sb_page *page, const sb_listed *listed, sb_json field[FIELDS]) {
+static void read_fields(sb_json table, sb_json field[FIELDS]) {
     static const char *const names[FIELDS] = {"name",       "type",      "rowCount",
                                               "partitions", "comment",   "columns",
                                               "indexes",    "signature", "definition"};
-    sb_json_pick(listed->table, names, FIELDS, field);
+    sb_json_pick(table, names, FIELDS, field);
+}
+
+static void write_heading(sb_page *page, const sb_listed *listed, const sb_json field[FIELDS]) {
     sb_buf *out = &page->body;
     sb_table_text(page, sb_json_is_set(field[TYPE]) ? sb_json_view(field[TYPE], &page->scratch)
                                                     : SB_STR("table"));
@@ -206,28 +212,32 @@ static void write_heading(sb_page *page, const sb_listed *listed, sb_json field[
     write_comment(page, field[COMMENT]);
 }
 
-static void end_entry(sb_page *page, const sb_listed *listed) {
-    sb_buf_puts(&page->body, listed->end_item ? "\n  (to be continued)\n" : "\n");
-}
-
+/* A piece that follows another on its page needs no heading. */
 static void write_table(sb_page *page, void *entry) {
     sb_listed *listed = entry;
     sb_json field[FIELDS];
-    write_heading(page, listed, field);
-    write_items(page, listed, "\n  ", field[COLUMNS], write_column);
-    write_foreign_keys(page, listed);
-    write_items(page, listed, "\n  indexes: ", field[INDEXES], write_index);
-    end_entry(page, listed);
+    read_fields(listed->table, field);
+    if (listed->first_item == 0 || page->shown == 0) {
+        write_heading(page, listed, field);
+        sb_buf_putc(&page->body, '\n');
+    }
+    if (write_items(page, listed, "  ", field[COLUMNS], write_column))
+        sb_buf_putc(&page->body, '\n');
+    if (write_foreign_keys(page, listed))
+        sb_buf_putc(&page->body, '\n');
+    if (write_items(page, listed, "  indexes: ", field[INDEXES], write_index))
+        sb_buf_putc(&page->body, '\n');
 }
 
 static void write_object(sb_page *page, void *entry) {
     sb_listed *listed = entry;
     sb_json field[FIELDS];
+    read_fields(listed->table, field);
     write_heading(page, listed, field);
     write_items(page, listed, ": ", field[COLUMNS], write_column_name);
     if (listed->first_item == 0)
         write_phrase(page, "\n  definition: ", field[DEFINITION]);
-    end_entry(page, listed);
+    sb_buf_putc(&page->body, '\n');
 }
 
 static bool is_filtered(sb_call *call) {
@@ -237,6 +247,8 @@ static bool is_filtered(sb_call *call) {
 static void finish(sb_call *call, sb_listing *listing, sb_page *page, sb_extent *extent) {
     if (listing->total > 1)
         extent->advice = "Or narrow it with table: names, parts of names, or patterns with *.";
+    if (listing->entry_count && listing->entries[listing->entry_count - 1].end_item)
+        sb_page_note(page, "The last %s goes on in the next page.", extent->noun);
     bool none = listing->total == 0 && is_filtered(call);
     if (none)
         sb_page_note(page, "Nothing matches. Try part of a name.");
