@@ -25,9 +25,8 @@ sb_dialect sb_source_dialect(const sb_source *source);
 const char *sb_source_key(const sb_source *source);
 
 typedef enum {
-    SB_CAN_WRITE = 1 << 0,   /* a write login is of use */
-    SB_IS_FILE = 1 << 1,     /* `database` is a path */
-    SB_HAS_SCHEMAS = 1 << 2, /* tables live in named schemas */
+    SB_CAN_WRITE = 1 << 0, /* a write login is of use */
+    SB_IS_FILE = 1 << 1,   /* `database` is a path */
 } sb_capability;
 
 bool sb_source_can(const sb_source *source, sb_capability capability);

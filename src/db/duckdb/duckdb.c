@@ -30,7 +30,7 @@ static bool schema_version(sb_link *base, uint64_t *version, const sb_job *job, 
 const sb_driver sb_duckdb_driver = {
     .name = "duckdb",
     .dialect = SB_DIALECT_DUCKDB,
-    .capabilities = SB_IS_FILE | SB_HAS_SCHEMAS,
+    .capabilities = SB_IS_FILE,
     .pool_size = POOL_SIZE,
     .idle_ms = IDLE_MS,
     .recognises = recognises,
