@@ -90,8 +90,7 @@ void sb_transport_open(sb_transport *transport) {
 
 static void set_tls(CURL *easy, const sb_client_options *options) {
     curl_easy_setopt(easy, CURLOPT_SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2);
-    /* Calls that start together share one HTTP/2 connection. */
-    curl_easy_setopt(easy, CURLOPT_PIPEWAIT, 1L);
+    /* No CURLOPT_PIPEWAIT: on HTTP/1.1, libcurl 8 then holds calls behind a slow one. */
     if (options->ca_file) {
         curl_easy_setopt(easy, CURLOPT_CAINFO, options->ca_file);
         curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);

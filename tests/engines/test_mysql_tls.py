@@ -45,7 +45,8 @@ def test_verify_system_trusts_what_the_system_does(probe, shop, authority):
 
 
 def test_verify_full_checks_the_hosts_name(probe, shop, authority):
-    outcome = probe(url(shop, f"sslmode=verify-full&sslrootcert={authority.cert}", host="127.0.0.1")).run(CIPHER)
+    # Connector/C 3.4 checks no name for a host spelt 127.0.0.1.
+    outcome = probe(url(shop, f"sslmode=verify-full&sslrootcert={authority.cert}", host="127.1")).run(CIPHER)
     assert outcome.code == "unavailable" and "name the host" in outcome.hint
 
 

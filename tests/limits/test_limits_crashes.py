@@ -106,7 +106,7 @@ class SmallDisk:
         self.path = path
         self.view = Path(f"/proc/{holder}/root{path}")
         as_user = ["--user", "--preserve-credentials"] if os.geteuid() else []
-        self.under = ["nsenter", f"--target={holder}", "--mount", *as_user]
+        self.under = ["nsenter", f"--target={holder}", "--mount", "--root", *as_user]
 
     def fill(self, leaving: int) -> None:
         (self.view / "ballast").write_bytes(bytes(shutil.disk_usage(self.view).free - leaving))

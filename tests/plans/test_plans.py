@@ -139,7 +139,7 @@ def test_the_suggested_index_is_used_once_it_is_made(shop):
         ("SELECT * FROM orders ORDER BY total LIMIT 3", ["orders(total)"]),
         ("SELECT * FROM customers c JOIN orders o ON o.customer_id = c.id WHERE c.id = 7", ["orders(customer_id)"]),
         (
-            "SELECT (SELECT max(total) FROM orders o WHERE o.customer_id = c.id) FROM customers c WHERE c.id < 50",
+            "SELECT (SELECT sum(total) FROM orders o WHERE o.customer_id = c.id) FROM customers c WHERE c.id < 50",
             ["orders(customer_id)"],
         ),
         ("SELECT * FROM orders WHERE id = 7", []),

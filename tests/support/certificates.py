@@ -26,7 +26,7 @@ class Authority:
 
     def __init__(self, folder: Path, name: str = "authority") -> None:
         self.folder = folder
-        self._own = make_pair(folder, name)
+        self._own = make_pair(folder, name, "-addext", "keyUsage=critical,keyCertSign")
         self.cert = self._own.cert
 
     def issue(self, name: str, hosts: str = "DNS:localhost") -> Pair:

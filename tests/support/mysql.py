@@ -38,7 +38,8 @@ class MySql:
         self.socket = self.folder / "socket"
         self.log = self.folder / "log"
         self.port = free_port()
-        self.settings = settings
+        # MariaDB 11 makes itself a certificate unless told not to.
+        self.settings = settings if flavour != "mariadb" or "--ssl" in str(settings) else ("--skip-ssl", *settings)
         self._numbers = itertools.count(1)
         self._install()
         self.start()
