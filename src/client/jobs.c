@@ -10,6 +10,9 @@
 #define MAX_HELD_BYTES (16 * SB_MIB)
 #define JOB_OVERHEAD_BYTES (4 * SB_KIB)
 #define KEEP_RESPONSE_BYTES (256 * SB_KIB)
+/* Calls in flight finish whether or not the client reads. Past this, only small responses wait. */
+#define MAX_UNSENT_BYTES (256 * SB_MIB)
+#define SMALL_RESPONSE_BYTES SB_MIB
 #define PROGRESS_EVERY_S 2
 
 typedef struct {
@@ -70,6 +73,14 @@ static void finish(job *self) {
     sb_jobs *jobs = self->jobs;
     sb_list_remove(&self->link);
     jobs->held_bytes -= self->size;
+    if (jobs->response.len > SMALL_RESPONSE_BYTES &&
+        jobs->unsent(jobs->context, self->group) >= MAX_UNSENT_BYTES) {
+        sb_buf_fini(&jobs->response);
+        sb_mcp_put_error(&jobs->response, self->id, SB_RPC_INTERNAL_ERROR,
+                         "The call ran, but its answer was dropped: %zu MiB of earlier answers are "
+                         "still unread",
+                         MAX_UNSENT_BYTES / SB_MIB);
+    }
     jobs->finished(jobs->context, self->group,
                    self->cancelled ? SB_STR("") : sb_buf_str(&jobs->response));
     if (jobs->response.capacity > KEEP_RESPONSE_BYTES)

@@ -11,6 +11,8 @@ typedef struct {
     sb_relay *relay;
     /* Runs once for each job, with an empty response if it was cancelled. */
     void (*finished)(void *context, void *group, sb_str response);
+    /* The size of the responses that one for `group` would wait with. */
+    size_t (*unsent)(void *context, void *group);
     void *context;
 
     /* The rest is private. */

@@ -67,6 +67,12 @@ static void respond(void *context, void *group, sb_str response) {
     free(to);
 }
 
+static size_t unsent(void *context, void *group) {
+    const session *self = context;
+    const batch *to = group;
+    return sb_output_backlog(&self->output) + (to ? to->responses.len : 0);
+}
+
 static sb_buf *fresh_response(session *self) {
     sb_buf_truncate(&self->response, 0);
     return &self->response;
@@ -257,7 +263,7 @@ static void run(session *self) {
 static void serve(session *self, sb_client *client, const sb_tool_policy *policy) {
     self->loop.data = self;
     self->input = (sb_input){on_input, self};
-    self->jobs = (sb_jobs){client, .finished = respond, .context = self};
+    self->jobs = (sb_jobs){client, .finished = respond, .unsent = unsent, .context = self};
     if (sb_client_endpoint(client)->relay)
         self->jobs.relay = sb_relay_new(client, policy);
     else

@@ -1,11 +1,11 @@
-"""The shim's limits, where a faulty backend is needed to reach them."""
+"""The shim's limits on what all its calls hold together."""
 
 import json
 import threading
 
 from support.faults import QUICK, ROWS, http
 from support.memory import MIB
-from support.shim import text_of
+from support.shim import rpc, text_of
 
 
 def test_replies_that_arrive_together_share_one_limit(shim, wire):
@@ -28,3 +28,13 @@ def test_replies_that_arrive_together_share_one_limit(shim, wire):
     assert [json.loads(client.read_line())["result"].get("isError") for _ in range(2)] == [None] * 2
     wire.script = [slowly]
     assert client.text("execute_sql", **QUICK)
+
+
+def test_answers_that_wait_for_the_client_share_one_limit(shim):
+    client = shim("--demo", "--max-bytes", 64 * MIB, revision="2025-03-26")
+    arguments = {"query": "SELECT hex(zeroblob(7500000))"}
+    batch = [rpc(n, "tools/call", name="execute_sql", arguments=arguments) for n in range(20)]
+    client.write(json.dumps(batch).encode() + b"\n")
+    answers = client.read_line(timeout=120)
+    assert (answers.count(b'"result"'), answers.count(b"its answer was dropped")) == (18, 2)
+    assert client.text("execute_sql", query="SELECT 1")
