@@ -86,6 +86,7 @@ def test_one_connection_is_kept_and_replies_are_compressed(shim, front, pki, dee
 @pytest.mark.parametrize("site", ["h2", "h1"])
 def test_calls_overlap_and_cancel_over_tls(shim, front, pki, deepsql, held, site):
     client = shim("--url", getattr(front, site), "--ca-file", pki.ca)
+    client.text("execute_sql", **QUICK)
     slow, cancelled = (client.start_call("execute_sql", **SLOW) for _ in range(2))
     for call in [client.start_call("execute_sql", **QUICK) for _ in range(40)]:
         assert not client.receive(call)["result"].get("isError")
@@ -95,7 +96,7 @@ def test_calls_overlap_and_cancel_over_tls(shim, front, pki, deepsql, held, site
     held.set()
     [reply] = client.rest()
     assert reply["id"] == slow and not reply["result"].get("isError")
-    assert (len({line[1] for line in front.seen(43)}) == 1) == (site == "h2")
+    assert (len({line[1] for line in front.seen(44)}) == 1) == (site == "h2")
 
 
 @pytest.mark.parametrize("variable", ["HTTPS_PROXY", "https_proxy"])

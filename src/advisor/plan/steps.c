@@ -52,12 +52,16 @@ static double rows_read_by(const sb_plan_step *step) {
                                 (double)(partition ? step->table->partition_count : 1));
 }
 
+/* SQLite gives no figures, but a range is seldom one row. */
+#define ROWS_OF_UNKNOWN_RANGE 10
+
 /* How many times a step makes the later steps of its loop run. */
 static double fan_out(const sb_plan_step *step) {
     double rows = sb_plan_rows(step->node);
     if (isnan(rows) && !step->node->temporary)
         rows = step->rows_read;
-    return isnan(rows) ? 1 : rows;
+    bool ranged = step->node->index_condition && strpbrk(step->node->index_condition, "<>");
+    return !isnan(rows) ? rows : ranged ? ROWS_OF_UNKNOWN_RANGE : 1;
 }
 
 /* These run their input once, however often they are read themselves. */
