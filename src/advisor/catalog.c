@@ -1,9 +1,12 @@
 /* Builds the catalogue from the rows of an engine's queries, whose columns engine.h lists. */
 #include "plan/tokens.h"
+#include "sqlbridge/sql/quote.h"
 #include "tuning.h"
 
 /* What PostgreSQL's planner assumes of a column without statistics. */
 #define GUESSED_DISTINCT 200
+/* Searching a longer text for each name would cost more than it saves. */
+#define MAX_SEARCHED_BYTES (16 * SB_KIB)
 
 sb_relation *sb_catalog_table(const sb_catalog *catalog, const char *schema, const char *name) {
     sb_relation *first = sb_map_get(&catalog->by_name, sb_str_from(name));
@@ -255,6 +258,10 @@ static void take_hinted_index(const cursor *row) {
 
 static bool read_each(sb_tuning *tuning, const char *sql, void (*take)(const cursor *row)) {
     cursor row = {tuning};
+    const char *const *narrowing = tuning->engine->narrowing;
+    if (tuning->catalog.detailed)
+        sql = sb_arena_format(&tuning->arena, "%s%s%s%s", narrowing[0], sql, narrowing[1],
+                              tuning->catalog.detailed);
     if (!sb_tuning_fetch(tuning, sql, NULL, &row.rows))
         return false;
     for (; row.at < row.rows.row_count; row.at++)
@@ -275,14 +282,56 @@ static bool read_counters(sb_tuning *tuning) {
              read_each(tuning, engine->index_counters_sql, take_index_counters)));
 }
 
-bool sb_catalog_read(sb_tuning *tuning) {
+/* A name with a quote in it is spelt otherwise in SQL. */
+static bool may_name(sb_str text, const sb_relation *table) {
+    return strchr(table->name, '"') || sb_str_find_nocase(text, sb_str_from(table->name));
+}
+
+/* The tables that `text` may name, itself or through views, as a list in SQL; NULL for all. */
+static const char *list_named(sb_tuning *tuning, sb_str text) {
+    const sb_catalog *catalog = &tuning->catalog;
+    bool *listed = SB_ARENA_NEW(&tuning->arena, bool, catalog->table_count);
+    sb_buf list = {0}, texts = {0};
+    sb_buf_puts(&list, "(NULL");
+    sb_buf_add(&texts, text);
+    for (size_t from = 0, to; (to = texts.len) > from && to <= MAX_SEARCHED_BYTES; from = to) {
+        for (size_t i = 0; i < catalog->table_count; i++) {
+            const sb_relation *table = &catalog->tables[i];
+            if (listed[i] || !may_name((sb_str){texts.data + from, to - from}, table))
+                continue;
+            listed[i] = true;
+            sb_buf_putc(&list, ',');
+            sb_sql_quote_text(&list, sb_str_from(table->name), tuning->dialect);
+            sb_buf_add(&texts, sb_str_from(table->definition));
+        }
+    }
+    sb_buf_putc(&list, ')');
+    bool searched = texts.len <= MAX_SEARCHED_BYTES;
+    const char *names = sb_tuning_keep(tuning, &list);
+    sb_buf_fini(&texts);
+    return searched ? names : NULL;
+}
+
+static bool read_catalog(sb_tuning *tuning, const sb_str *about) {
     const sb_tuning_engine *engine = tuning->engine;
     sb_map_fini(&tuning->catalog.by_name);
     tuning->catalog = (sb_catalog){0};
-    return read_tables(tuning) && read_each(tuning, engine->columns_sql, take_column) &&
+    if (!read_tables(tuning))
+        return false;
+    if (about && engine->narrowing[0])
+        tuning->catalog.detailed = list_named(tuning, *about);
+    return read_each(tuning, engine->columns_sql, take_column) &&
            read_each(tuning, engine->index_keys_sql, take_index_key) &&
            read_each(tuning, engine->references_sql, take_reference_column) &&
            read_counters(tuning) &&
            read_if_allowed(tuning, engine->index_sizes_sql, take_index_size) &&
            read_if_allowed(tuning, engine->hinted_indexes_sql, take_hinted_index);
+}
+
+bool sb_catalog_read(sb_tuning *tuning) {
+    return read_catalog(tuning, NULL);
+}
+
+bool sb_catalog_read_about(sb_tuning *tuning, sb_str text) {
+    return read_catalog(tuning, &text);
 }

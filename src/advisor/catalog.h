@@ -117,12 +117,16 @@ typedef struct {
     sb_relation *tables;
     size_t table_count;
     sb_map by_name;
+    const char *detailed;      /* "('a', 'b')" if only those tables have their details; or NULL */
     int64_t counters_reset_ms; /* 0 if they never were */
     const char *counters_gap;  /* why there are none, and what to run; or NULL */
 } sb_catalog;
 
 /* Replaces the tuning's catalogue. */
 SB_MUST_CHECK bool sb_catalog_read(sb_tuning *tuning);
+/* The same, but a table may lack its columns, indexes and counters unless `text` names it or a view
+ * of it. In a large database those take ten times as long to read as the tables do. */
+SB_MUST_CHECK bool sb_catalog_read_about(sb_tuning *tuning, sb_str text);
 
 /* With no schema, the table that the search path finds, or else the only one of that name. */
 sb_relation *sb_catalog_table(const sb_catalog *catalog, const char *schema, const char *name);

@@ -37,6 +37,9 @@ typedef struct {
      * definition, included, key, its form (column, expression or other), descending, nulls moved,
      * traits. */
     const char *index_keys_sql;
+    /* Optional: what goes before and after one of the queries on details, to keep it to the tables
+     * whose names then follow as a list in parentheses. */
+    const char *narrowing[2];
     const char *references_sql;  /* for each column in turn: key, column, parent's schema, parent */
     const char *index_sizes_sql; /* index, bytes; the login may lack the right */
     /* Optional: index, for each that a statement names and would fail without. As for sizes. */

@@ -71,8 +71,9 @@ def page_a_large_result(model, database):
 
 
 def find_the_slow_query(model):
-    report = model.text("analyze_slow_queries", thresholdMs=0.2)
+    report = model.text("analyze_slow_queries")
     slow = re.search(r"queryText: (SELECT id, total, placed_at FROM orders .*)", report)[1]
+    assert "affectedTables: [orders]" in report and "EXCELLENT" not in report
     assert "pg_catalog" not in report and "pg_class" not in report
 
     plan = model.text("analyze_query_plan", query=slow)

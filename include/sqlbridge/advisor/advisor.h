@@ -23,6 +23,8 @@ typedef struct {
     sb_buf *out;
 } sb_advisor;
 
+/* As a threshold: 100 ms, and any statement that takes a tenth of all the time. */
+#define SB_USUAL_THRESHOLD (-1.0)
 SB_MUST_CHECK bool sb_advisor_slow_queries(const sb_advisor *advisor, double threshold_ms,
                                            size_t limit, sb_error *error);
 SB_MUST_CHECK bool sb_advisor_anti_patterns(const sb_advisor *advisor, size_t limit,

@@ -20,6 +20,7 @@ const sb_tuning_engine sb_tuning_postgres = {
     .tables_sql = sb_pg_tables_sql,
     .columns_sql = sb_pg_columns_sql,
     .index_keys_sql = sb_pg_index_keys_sql,
+    .narrowing = {"SELECT * FROM (", ") details (schema, name) WHERE name IN "},
     .references_sql = sb_pg_references_sql,
     .index_sizes_sql = sb_pg_index_sizes_sql,
     .check_counters = sb_pg_check_counters,

@@ -232,7 +232,9 @@ static bool answer_health(probe *p) {
 static bool run(probe p, bool (*answer)(probe *p), sb_error *error) {
     sb_tuning *tuning = &p.tuning;
     bool ok = sb_tuning_init(tuning, p.advisor->source, p.advisor->job, error) &&
-              sb_tuning_open(tuning) && sb_catalog_read(tuning);
+              sb_tuning_open(tuning) &&
+              (p.table_name ? sb_catalog_read_about(tuning, sb_str_from(p.table_name))
+                            : sb_catalog_read(tuning));
     sb_tuning_close(tuning);
     for (size_t t = 0; ok && t < tuning->catalog.table_count; t++)
         for (size_t i = 0; i < tuning->catalog.tables[t].index_count; i++)

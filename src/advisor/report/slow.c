@@ -8,11 +8,14 @@
 
 #define ORDER_OF_MAGNITUDE 10
 #define MEDIUM_MEAN_MS 100
+#define HEAVY_PERCENT 10
 
 typedef struct {
     const sb_advisor *advisor;
     sb_tuning *tuning;
     double threshold_ms;
+    bool with_heavy; /* a statement that takes much of all the time counts, however quick */
+    sb_tracked **slow;
     size_t slow_count;
     double slow_ms;
     size_t by_severity[SB_SEVERITY_CRITICAL + 1];
@@ -30,6 +33,11 @@ static sb_severity severity_of(const sb_tracked *statement) {
 
 static double percent_of_all(const report *r, double ms) {
     return 100 * ms / r->tuning->workload.total_ms;
+}
+
+static bool is_slow(const report *r, const sb_tracked *statement) {
+    return mean_ms(statement) >= r->threshold_ms ||
+           (r->with_heavy && percent_of_all(r, statement->total_ms) >= HEAVY_PERCENT);
 }
 
 static void write_tables(sb_buf *out, const sb_shape *shape) {
@@ -125,7 +133,7 @@ static void write_recommendations(const report *r) {
     sb_json_open_array(out, "generalRecommendations");
     if (workload->gap)
         sb_json_put_text(out, NULL, workload->gap);
-    if (workload->count && mean_ms(&workload->items[0]) < r->threshold_ms)
+    if (workload->count && !is_slow(r, &workload->items[0]))
         sb_json_put_format(out, NULL,
                            "The statement with the most total time (%.0f%%) averages %.2f ms, "
                            "under the threshold. Lower the threshold to see it.",
@@ -144,8 +152,9 @@ static void write_overview(const report *r, size_t limit) {
     sb_put_time(out, "analysisDate", sb_clock_unix_ms());
     sb_json_put_text(out, "timeRange", "SINCE_STATISTICS_RESET");
     sb_put_time(out, "periodStart", workload->since_ms);
-    sb_json_put_format(out, "aiSummary", "%zu of %zu statements average %g ms or more. %s",
+    sb_json_put_format(out, "aiSummary", "%zu of %zu statements average %g ms or more%s. %s",
                        r->slow_count, workload->count, r->threshold_ms,
+                       r->with_heavy ? ", or take a tenth of all the time" : "",
                        sb_workload_period(r->tuning));
     sb_json_put_text(out, "overallHealth", health_of(r));
     sb_json_put_format(out, "summaryStats", "%zu slow, %zu critical, %zu high, %.2f s in all",
@@ -163,20 +172,27 @@ static void write_overview(const report *r, size_t limit) {
     write_recommendations(r);
 }
 
-static void write_report(report *r, size_t limit) {
+/* Finds the slow statements, and reads the tables of those that will be shown. */
+static bool study(report *r, size_t limit) {
     sb_workload *workload = &r->tuning->workload;
-    sb_tracked **slow = NULL;
+    sb_buf shown = {0};
     SB_EACH (sb_tracked, s, workload->items, workload->count)
-        if (mean_ms(s) >= r->threshold_ms) {
-            *SB_ARENA_PUSH(&r->tuning->arena, slow, r->slow_count) = s;
+        if (is_slow(r, s)) {
+            *SB_ARENA_PUSH(&r->tuning->arena, r->slow, r->slow_count) = s;
             r->slow_ms += s->total_ms;
             r->by_severity[severity_of(s)]++;
+            if (r->slow_count <= limit)
+                sb_buf_puts(&shown, s->sql);
         }
+    return sb_catalog_read_about(r->tuning, sb_str_from(sb_tuning_keep(r->tuning, &shown)));
+}
+
+static void write_report(const report *r, size_t limit) {
     sb_json_open_object(r->advisor->out, NULL);
     write_overview(r, limit);
     sb_json_open_array(r->advisor->out, "topSlowQueries");
     for (size_t i = 0; i < SB_MIN(r->slow_count, limit); i++)
-        write_statement(r, slow[i]);
+        write_statement(r, r->slow[i]);
     sb_json_close_array(r->advisor->out);
     sb_json_close_object(r->advisor->out);
 }
@@ -185,12 +201,14 @@ static void write_report(report *r, size_t limit) {
 bool sb_advisor_slow_queries(const sb_advisor *advisor, double threshold_ms, size_t limit,
                              sb_error *error) {
     sb_tuning tuning;
+    bool usual = threshold_ms == SB_USUAL_THRESHOLD;
+    report r = {advisor, &tuning, usual ? MEDIUM_MEAN_MS : threshold_ms, usual};
     bool ok = sb_tuning_init(&tuning, advisor->source, advisor->job, error) &&
               sb_tuning_open(&tuning) && sb_workload_read(&tuning) &&
-              (sb_catalog_read(&tuning) || sb_tuning_recover(&tuning));
+              (study(&r, limit) || sb_tuning_recover(&tuning));
     sb_tuning_close(&tuning);
     if (ok)
-        write_report(&(report){advisor, &tuning, threshold_ms}, limit);
+        write_report(&r, limit);
     sb_tuning_fini(&tuning);
     return ok;
 }

@@ -3,7 +3,6 @@
 
 #include "brain.h"
 
-#define DEFAULT_THRESHOLD_MS 100
 #define DEFAULT_SLOW_QUERIES 10
 #define MAX_SLOW_QUERIES 10000
 #define DEFAULT_TOP 5
@@ -21,7 +20,7 @@ static sb_str param(sb_exchange *exchange, const char *name) {
 
 static bool slow_queries(sb_exchange *exchange, sb_error *error) {
     sb_str typed = param(exchange, "threshold");
-    double threshold_ms = DEFAULT_THRESHOLD_MS;
+    double threshold_ms = SB_USUAL_THRESHOLD;
     int64_t limit = DEFAULT_SLOW_QUERIES;
     if (typed.len && (!sb_str_to_double(typed, &threshold_ms) || threshold_ms < 0))
         return SB_FAIL(error, SB_ERR_INVALID, "threshold must be a number of milliseconds.");
