@@ -51,18 +51,16 @@ const char sb_mysql_index_sizes_sql[] =
     "0)) t"                                                                                        \
     " FROM (SELECT LOWER(CONVERT(" text " USING utf8mb4)) t FROM " source ") texts"
 
-const char
-    sb_mysql_hinted_indexes_sql[] =
-        "SELECT DISTINCT table_schema, table_name, index_name FROM information_schema.statistics "
-        "JOIN (" FROM_FIRST_HINT("digest_text", "performance_schema.events_statements_summary_by_"
-                                                "digest") " UNION" FROM_FIRST_HINT(
-            "view_definition",
-            "information_schema.views WHERE table_schema = DATABASE()") ") hints ON "
-                                                                        "LOCATE(LOWER(CONVERT("
-                                                                        "CONCAT('`', index_name, "
-                                                                        "'`') USING utf8mb4)), t)"
-                                                                        " WHERE table_schema = "
-                                                                        "DATABASE()";
+/* clang-format off */
+const char sb_mysql_hinted_indexes_sql[] =
+    "SELECT DISTINCT table_schema, table_name, index_name FROM information_schema.statistics "
+    "JOIN ("
+    FROM_FIRST_HINT("digest_text", "performance_schema.events_statements_summary_by_digest")
+    " UNION"
+    FROM_FIRST_HINT("view_definition", "information_schema.views WHERE table_schema = DATABASE()")
+    ") hints ON LOCATE(LOWER(CONVERT(CONCAT('`', index_name, '`') USING utf8mb4)), t)"
+    " WHERE table_schema = DATABASE()";
+/* clang-format on */
 
 #define INDEX_USAGE                                                                                \
     " FROM performance_schema.table_io_waits_summary_by_index_usage"                               \

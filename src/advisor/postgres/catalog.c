@@ -9,18 +9,18 @@
     " JOIN (SELECT *, CASE WHEN relispartition THEN pg_partition_root(oid)::oid ELSE oid END"      \
     "  AS whole FROM pg_class WHERE oid >= 16384) part ON part.whole = " relation
 
+/* clang-format off */
 const char sb_pg_tables_sql[] =
     "SELECT n.nspname, c.relname, array_position(current_schemas(false), n.nspname),"
     " c.relkind = 'p', sum(CASE WHEN part.relkind = 'p' THEN 0 WHEN part.reltuples > 0"
     "  THEN part.reltuples ELSE pg_stat_get_live_tuples(part.oid) END),"
     " sum(greatest(part.relpages, 0)::int8) * current_setting('block_size')::int,"
-    " CASE WHEN c.relkind = 'v' THEN pg_get_viewdef(c.oid) END"
-    " FROM" TABLES PARTS_OF("c.oid") //
+    " CASE WHEN c.relkind = 'v' THEN pg_get_viewdef(c.oid) END FROM" TABLES PARTS_OF("c.oid")
     " WHERE" IS_USERS " AND c.relkind IN ('r', 'p', 'm', 'v')"
     " AND has_schema_privilege(n.oid, 'USAGE') AND has_any_column_privilege(c.oid, 'SELECT')"
     " AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass"
-    "  AND objid = c.oid AND deptype = 'e')"
-    " GROUP BY 1, 2, c.oid, c.relkind ORDER BY 1, 2";
+    "  AND objid = c.oid AND deptype = 'e') GROUP BY 1, 2, c.oid, c.relkind ORDER BY 1, 2";
+/* clang-format on */
 
 const char sb_pg_columns_sql[] =
     "SELECT n.nspname, c.relname, attname, CASE WHEN typname = 'timestamp' THEN 4"
@@ -72,9 +72,11 @@ const char sb_pg_table_counters_sql[] =
         "i.oid") " GROUP BY 1, 2, 3"
 
 const char sb_pg_index_sizes_sql[] = FOR_EACH_INDEX("sum(pg_relation_size(part.oid))");
-const char sb_pg_index_counters_sql[] = FOR_EACH_INDEX(
-    "sum(pg_stat_get_numscans(part.oid)), sum(pg_stat_get_tuples_returned(part.oid)),"
-    " sum(pg_stat_get_tuples_fetched(part.oid))");
+/* clang-format off */
+const char sb_pg_index_counters_sql[] =
+    FOR_EACH_INDEX("sum(pg_stat_get_numscans(part.oid)), sum(pg_stat_get_tuples_returned(part.oid)),"
+                   " sum(pg_stat_get_tuples_fetched(part.oid))");
+/* clang-format on */
 
 bool sb_pg_check_counters(sb_tuning *tuning) {
     sb_rows rows;

@@ -31,21 +31,25 @@
 /* A change to a catalogue row gives it a new xmin. Temporary tables come and go, and are not ours.
  */
 #define CHANGES(rows) " UNION ALL SELECT count(*), sum(xmin::text::int8) FROM " rows
-const char sb_pg_schema_version_sql[] = SB_OWN_SQL
-    "WITH temporary AS (SELECT oid FROM pg_class WHERE relpersistence = 't')"
+/* clang-format off */
+const char sb_pg_schema_version_sql[] =
+    SB_OWN_SQL "WITH temporary AS (SELECT oid FROM pg_class WHERE relpersistence = 't')"
     " SELECT count(*), sum(oid::int8) FROM pg_roles WHERE pg_has_role(oid, 'USAGE')"
     " UNION ALL SELECT count(*), sum(sign(reltuples)::int) FROM pg_class WHERE relkind = 'r'"
-    "  AND relpersistence <> 't' AND oid >= " FIRST_USER_OID //
-        CHANGES("pg_class WHERE relpersistence <> 't'")      //
+    "  AND relpersistence <> 't' AND oid >= " FIRST_USER_OID
+    CHANGES("pg_class WHERE relpersistence <> 't'")
     CHANGES("pg_attribute WHERE attnum > 0 AND attrelid >= " FIRST_USER_OID
-            " AND attrelid NOT IN (TABLE temporary)")            //
-    CHANGES("pg_attrdef WHERE adrelid NOT IN (TABLE temporary)") //
-    CHANGES("pg_index WHERE indrelid NOT IN (TABLE temporary)")  //
-    CHANGES("pg_constraint WHERE contype = 'f'")                 //
-    CHANGES("pg_type WHERE typtype IN ('e', 'd')")               //
-    CHANGES("pg_description WHERE objoid >= " FIRST_USER_OID)    //
-    CHANGES("pg_proc WHERE oid >= " FIRST_USER_OID)              //
-    CHANGES("pg_namespace") CHANGES("pg_enum") CHANGES("pg_rewrite");
+            " AND attrelid NOT IN (TABLE temporary)")
+    CHANGES("pg_attrdef WHERE adrelid NOT IN (TABLE temporary)")
+    CHANGES("pg_index WHERE indrelid NOT IN (TABLE temporary)")
+    CHANGES("pg_constraint WHERE contype = 'f'")
+    CHANGES("pg_type WHERE typtype IN ('e', 'd')")
+    CHANGES("pg_description WHERE objoid >= " FIRST_USER_OID)
+    CHANGES("pg_proc WHERE oid >= " FIRST_USER_OID)
+    CHANGES("pg_namespace")
+    CHANGES("pg_enum")
+    CHANGES("pg_rewrite");
+/* clang-format on */
 
 static const char names_sql[] = SB_OWN_SQL "SELECT current_database(), current_schema()";
 
@@ -54,18 +58,17 @@ static void take_names(sb_builder *builder, const sb_value *row) {
     builder->schema->default_schema = sb_builder_text(builder, row[1]);
 }
 
-static const char tables_sql[] = SB_OWN_SQL
-    "SELECT c.oid, n.nspname, c.relname, c.relkind, d.description,"
+/* clang-format off */
+static const char tables_sql[] =
+    SB_OWN_SQL "SELECT c.oid, n.nspname, c.relname, c.relkind, d.description,"
     " NOT has_table_privilege(c.oid, 'SELECT'),"
     " CASE WHEN c.relkind NOT IN ('v', 'm') THEN NULL WHEN NOT EXISTS (SELECT FROM pg_rewrite r"
     "  JOIN pg_depend ON classid = 'pg_rewrite'::regclass AND objid = r.oid"
-    "  WHERE ev_class = c.oid AND" IS_LOCKED(
-        "refobjid") ") THEN pg_get_viewdef(c.oid, true) END"
-                    " FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace" //
-    COMMENT_ON("pg_class", "c.oid",
-               "0") " WHERE" LISTED_TABLE " AND" USER_SCHEMA
-                    " AND has_any_column_privilege(c.oid, 'SELECT') AND" NOT_OF_EXTENSION(
-                        "pg_class", "c.oid");
+    "  WHERE ev_class = c.oid AND" IS_LOCKED("refobjid") ") THEN pg_get_viewdef(c.oid, true) END"
+    " FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace"
+    COMMENT_ON("pg_class", "c.oid", "0") " WHERE" LISTED_TABLE " AND" USER_SCHEMA
+    " AND has_any_column_privilege(c.oid, 'SELECT') AND" NOT_OF_EXTENSION("pg_class", "c.oid");
+/* clang-format on */
 
 static void take_table(sb_builder *builder, const sb_value *row) {
     enum { OID, SCHEMA, NAME, KIND, COMMENT, RESTRICTED, DEFINITION };
@@ -128,18 +131,17 @@ static void take_enum_label(sb_builder *builder, const sb_value *row) {
 }
 
 /* A default names no column, so pg_get_expr needs no table, which it would lock. */
+/* clang-format off */
 static const char columns_sql[] =
     SB_OWN_SQL "SELECT attrelid, attname, atttypid, format_type(atttypid, atttypmod), attnotnull,"
-               " CASE WHEN attgenerated = '' THEN pg_get_expr(adbin, 0) END, d.description,"
-               " CASE WHEN atttypid IN ('varchar'::regtype, 'bpchar'::regtype) AND atttypmod > 4"
-               "  THEN atttypmod - 4 END"
-               " FROM pg_attribute JOIN pg_class c ON c.oid = attrelid"
-               " LEFT JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum" //
-    COMMENT_ON(
-        "pg_class", "attrelid",
-        "attnum") " WHERE" LISTED_TABLE
-                  " AND attnum > 0 AND NOT attisdropped AND (has_table_privilege(c.oid, 'SELECT')"
-                  "  OR has_column_privilege(c.oid, attnum, 'SELECT')) ORDER BY attrelid, attnum";
+    " CASE WHEN attgenerated = '' THEN pg_get_expr(adbin, 0) END, d.description,"
+    " CASE WHEN atttypid IN ('varchar'::regtype, 'bpchar'::regtype) AND atttypmod > 4"
+    "  THEN atttypmod - 4 END FROM pg_attribute JOIN pg_class c ON c.oid = attrelid"
+    " LEFT JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum"
+    COMMENT_ON("pg_class", "attrelid", "attnum") " WHERE" LISTED_TABLE
+    " AND attnum > 0 AND NOT attisdropped AND (has_table_privilege(c.oid, 'SELECT')"
+    "  OR has_column_privilege(c.oid, attnum, 'SELECT')) ORDER BY attrelid, attnum";
+/* clang-format on */
 
 static void take_column(sb_builder *builder, const sb_value *row) {
     enum { TABLE, NAME, TYPE_OID, TYPE, NOT_NULL, DEFAULT, COMMENT, MAX_LENGTH };
@@ -161,22 +163,22 @@ static void take_column(sb_builder *builder, const sb_value *row) {
 }
 
 /* Under column grants, an index is left out if it may name a column that cannot be read. */
-static const char indexes_sql[] = SB_OWN_SQL
-    "SELECT indrelid, i.relname, CASE WHEN NOT locked"
+/* clang-format off */
+static const char indexes_sql[] =
+    SB_OWN_SQL "SELECT indrelid, i.relname, CASE WHEN NOT locked"
     "  THEN coalesce(attname::text, pg_get_indexdef(indexrelid, k + 1, true)) END, amname,"
     " indisunique, indisprimary, CASE WHEN NOT locked THEN pg_get_expr(indpred, indrelid, true) END"
     " FROM pg_index JOIN pg_class c ON c.oid = indrelid JOIN pg_class i ON i.oid = indexrelid"
     " JOIN pg_am am ON am.oid = i.relam CROSS JOIN generate_series(0, indnkeyatts - 1) k"
     " LEFT JOIN LATERAL (SELECT attname FROM pg_attribute"
     "  WHERE attrelid = indrelid AND attnum = indkey[k] LIMIT 1) a ON true"
-    " CROSS JOIN LATERAL (SELECT (indexprs IS NOT NULL OR indpred IS NOT NULL)"
-    "  AND" IS_LOCKED("indrelid") " AS locked) l"
-                                  " WHERE" LISTED_TABLE
-                                  " AND indisvalid AND (has_table_privilege(c.oid, 'SELECT')"
-                                  "  OR indexprs IS NULL AND indpred IS NULL AND NOT EXISTS "
-                                  "(SELECT FROM unnest(indkey) key"
-                                  "   WHERE NOT has_column_privilege(c.oid, key, 'SELECT')))"
-                                  " ORDER BY indrelid, indisprimary DESC, i.relname, k";
+    " CROSS JOIN LATERAL (SELECT (indexprs IS NOT NULL OR indpred IS NOT NULL)  AND"
+    IS_LOCKED("indrelid") " AS locked) l WHERE" LISTED_TABLE
+    " AND indisvalid AND (has_table_privilege(c.oid, 'SELECT')"
+    "  OR indexprs IS NULL AND indpred IS NULL AND NOT EXISTS (SELECT FROM unnest(indkey) key"
+    "   WHERE NOT has_column_privilege(c.oid, key, 'SELECT')))"
+    " ORDER BY indrelid, indisprimary DESC, i.relname, k";
+/* clang-format on */
 
 static void take_index_column(sb_builder *builder, const sb_value *row) {
     enum { TABLE, NAME, COLUMN, METHOD, UNIQUE, PRIMARY, PREDICATE };
@@ -199,15 +201,15 @@ static const char keys_sql[] = SB_OWN_SQL
     " FROM pg_constraint, generate_subscripts(conkey, 1) k"
     " WHERE contype = 'f' AND conparentid = 0 ORDER BY conrelid, conname, k";
 
-static const char routines_sql[] = SB_OWN_SQL
-    "SELECT n.nspname, proname, '(' || pg_get_function_arguments(p.oid) || ')'"
+/* clang-format off */
+static const char routines_sql[] =
+    SB_OWN_SQL "SELECT n.nspname, proname, '(' || pg_get_function_arguments(p.oid) || ')'"
     "  || coalesce(' RETURNS ' || pg_get_function_result(p.oid), ''), d.description, prokind = 'p'"
-    " FROM pg_proc p JOIN pg_namespace n ON n.oid = pronamespace" //
-    COMMENT_ON(
-        "pg_proc", "p.oid",
-        "0") " WHERE p.oid >= " FIRST_USER_OID " AND" USER_SCHEMA
-             " AND prorettype <> 'trigger'::regtype AND has_function_privilege(p.oid, 'EXECUTE')"
-             " AND" NOT_OF_EXTENSION("pg_proc", "p.oid") " ORDER BY n.nspname, proname, p.oid";
+    " FROM pg_proc p JOIN pg_namespace n ON n.oid = pronamespace"
+    COMMENT_ON("pg_proc", "p.oid", "0") " WHERE p.oid >= " FIRST_USER_OID " AND" USER_SCHEMA
+    " AND prorettype <> 'trigger'::regtype AND has_function_privilege(p.oid, 'EXECUTE') AND"
+    NOT_OF_EXTENSION("pg_proc", "p.oid") " ORDER BY n.nspname, proname, p.oid";
+/* clang-format on */
 
 static void take_routine(sb_builder *builder, const sb_value *row) {
     enum { SCHEMA, NAME, SIGNATURE, COMMENT, PROCEDURE };

@@ -3,9 +3,8 @@
 
 #define RECOMMENDATION_ARG SB_REQUIRED_ARG("recommendationId", "From get_index_recommendations.")
 #define PROBE "/index-advisor/{connectionId}"
-#define RECOMMENDATION_OMITS                                                                       \
-    SB_BOOKKEEPING                                                                                 \
-        "evidenceCount hypopgEvaluatedAt affectedQueries=0 workloadScoreMs=0 writeCostScore=0 "
+#define ZERO_SCORES "affectedQueries=0 workloadScoreMs=0 writeCostScore=0 "
+#define RECOMMENDATION_OMITS SB_BOOKKEEPING ZERO_SCORES "evidenceCount hypopgEvaluatedAt "
 /* get_index_recommendations gives the evidence. */
 #define LISTED_OMITS RECOMMENDATION_OMITS "indexName topEvidence"
 
