@@ -99,6 +99,7 @@ static void write_subset(sb_tuning *tuning, sb_buf *out, sb_subset subset) {
 const char *sb_ddl_create(sb_tuning *tuning, const sb_design *design, const char *name,
                           bool concurrent) {
     const sb_tuning_engine *engine = tuning->engine;
+    concurrent &= !design->table->partitioned; /* only its partitions can be built so */
     sb_buf out = {0};
     sb_buf_printf(&out, "CREATE INDEX %s%s ON %s (", concurrent ? engine->concurrent_prefix : "",
                   sb_ddl_name(tuning, NULL, name),

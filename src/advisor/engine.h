@@ -66,9 +66,9 @@ typedef struct {
     /* Whether its plans have costs, and its statistics values to bind. */
     bool measures;
     /* Optional: makes the session's hypothetical indexes exactly those of the script. Given none,
-     * it tells whether it can, and fails with what to install if not. `in_bulk` is the next plan's,
-     * from its sb_stand_in. */
-    bool (*suppose)(sb_tuning *tuning, const char *script, bool in_bulk);
+     * it tells whether it can, and fails with what to install if not. `alone` says that
+     * sb_serves_alone holds for each, in the statement that is planned next. */
+    bool (*suppose)(sb_tuning *tuning, const char *script, bool alone);
 
     const char *concurrent_prefix; /* after CREATE INDEX */
     const char *concurrent_suffix;

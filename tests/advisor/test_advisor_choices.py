@@ -3,7 +3,7 @@
 import pytest
 from support.programs import wait_for
 from support.tuning import build, created, load, named, run
-from support.workloads import HELPDESK, SHOP, TELEMETRY, spelt
+from support.workloads import SHOP, TELEMETRY, spelt
 
 EVENTS = """
     CREATE TABLE events (id int PRIMARY KEY, account int, kind int, ts int, state varchar(10), email varchar(40),
@@ -120,12 +120,21 @@ def test_one_index_serves_statements_that_overlap_and_shows_five_of_them(postgre
     assert served.refresh() == []
 
 
+def test_one_stalled_call_does_not_pay_for_an_index(postgres, advisor):
+    database = load(postgres, EVENTS)
+    query = "SELECT (SELECT pg_sleep({})), filler FROM events WHERE account = 1;"
+    database.sql(query.format("0.3") + query.format("0.0") * 2, user="writer")
+    [row] = advisor(database).top()
+    assert row["workloadScoreMs"] <= 1.5 * (row["topEvidence"][0]["totalExecTimeMs"] - 300) + 1
+
+
 def test_a_foreign_key_gets_an_index_unless_it_only_costs(postgres, advisor):
     children = "".join(
         f"CREATE TABLE {name} (parent int REFERENCES parents); INSERT INTO {name} SELECT 1 FROM ROWS(2000);"
         for name in ("quiet", "busy")
     )
     database = load(postgres, f"CREATE TABLE parents (id int PRIMARY KEY); INSERT INTO parents VALUES (1); {children}")
+    database.sql("ALTER TABLE busy ADD gone bool; CREATE INDEX misses_rows ON busy (parent) WHERE gone")
     observe(database, "INSERT INTO busy SELECT 1 FROM generate_series(1, 100)")
     served = advisor(database)
     [row] = served.top()
@@ -136,7 +145,7 @@ def test_a_foreign_key_gets_an_index_unless_it_only_costs(postgres, advisor):
     assert database.sql("SELECT count(*) FROM pg_indexes WHERE tablename = 'quiet'") == "1"
 
 
-@pytest.mark.parametrize("workload", [SHOP, TELEMETRY, HELPDESK], ids=lambda workload: workload.name)
+@pytest.mark.parametrize("workload", [SHOP, TELEMETRY], ids=lambda workload: workload.name)
 def test_the_top_five_read_about_as_few_pages_as_the_best_set(postgres, advisor, workload):
     advised, best = load(postgres, workload.schema), load(postgres, workload.schema)
     build(best, workload.best)

@@ -199,4 +199,39 @@ CLINIC = Workload(
     ],
 )  # fmt: skip
 
-WORKLOADS = [SHOP, REPORTS, TELEMETRY, HELPDESK, CLINIC]
+PARCELS = Workload(
+    "logistics",
+    """
+    CREATE TABLE depots (id int PRIMARY KEY, code varchar(8), zone int);
+    CREATE TABLE "Parcel" (id int PRIMARY KEY, "trackingNo" varchar(20), "senderId" int, "depotId" int,
+                           stage varchar(10), "dueOn" date, "deletedAt" date, address varchar(120));
+    CREATE TABLE scans (id int PRIMARY KEY, parcel int, courier int, seen int, remark varchar(90));
+    INSERT INTO depots SELECT seq, concat('d', seq), seq % 12 FROM ROWS(150);
+    INSERT INTO "Parcel" SELECT seq, concat('T', seq * 613 % 30011), seq * 7919 % 2500, seq * 37 % 150 + 1,
+      CASE WHEN seq > 28500 THEN 'moving' WHEN seq % 173 = 0 THEN 'lost' ELSE 'arrived' END, DAY(seq / 60),
+      CASE WHEN seq % 45 = 0 THEN DAY(9) END, repeat('a', 100) FROM ROWS(30000);
+    INSERT INTO scans SELECT seq, seq * 104729 % 30000 + 1, seq * 31 % 401, seq, repeat('r', 80) FROM ROWS(60000);
+    """,
+    [
+        (25, """SELECT t0.stage, t1.seen, t1.remark FROM "Parcel" t0 LEFT JOIN scans t1 ON t1.parcel = t0.id
+                WHERE t0."trackingNo" = 'T<1..30000>' AND t0."deletedAt" IS NULL ORDER BY t1.seen DESC"""),
+        (20, """SELECT * FROM "Parcel" WHERE "senderId" IN (<0..2499>, <0..2499>, <0..2499>) AND id < <9000..30000>
+                ORDER BY id DESC LIMIT 10"""),
+        (15, """SELECT count(*) FROM (SELECT p.id FROM depots d JOIN "Parcel" p ON p."depotId" = d.id
+                WHERE d.code = 'd<1..150>' AND p.stage = 'moving' AND p."dueOn" < DAY(<480..500>)) late"""),
+        (15, """SELECT min(seen), max(seen), count(*) FROM scans
+                WHERE courier = <0..400> AND seen BETWEEN <50000..52000> AND 60000"""),
+        (6, """SELECT id FROM "Parcel" p WHERE "senderId" = <0..2499>
+               AND NOT EXISTS (SELECT 1 FROM scans s WHERE s.parcel = p.id AND s.seen > 40000)"""),
+        (20, """UPDATE "Parcel" SET stage = 'arrived' WHERE "trackingNo" = 'T<1..30000>'"""),
+    ],
+    [
+        '"Parcel" ("trackingNo")',
+        "scans (parcel, seen)",
+        '"Parcel" ("senderId", id)',
+        '"Parcel" ("depotId", stage, "dueOn")',
+        "scans (courier, seen)",
+    ],
+)  # fmt: skip
+
+WORKLOADS = [SHOP, REPORTS, TELEMETRY, HELPDESK, CLINIC, PARCELS]

@@ -79,5 +79,3 @@ typedef struct {
 SB_MUST_CHECK bool sb_plan_statement(sb_session *session, const sb_plan_request *request,
                                      sb_arena *arena, sb_plan *plan, const sb_job *job,
                                      sb_error *error);
-
-bool sb_plan_uses_index(const sb_plan_node *node, const char *index);

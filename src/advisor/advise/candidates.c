@@ -2,8 +2,6 @@
  * first, an ORDER BY only after every equality, and three columns at most. */
 #include "search.h"
 
-/* A scan of fewer rows is over before an index would have helped. */
-#define MIN_TABLE_ROWS 500
 /* An index refuses a value of some 2,700 bytes, and the INSERT fails. */
 #define MAX_KEY_WIDTH 200
 /* Of a column that is added only to be read. */
@@ -194,16 +192,12 @@ static void propose_for_reach(proposer *p) {
 }
 
 static bool could_serve(const sb_design *design, const sb_reach *reach) {
-    sb_index_key first = design->keys[0];
-    bool leads = sb_key_same(reach->order.keys[0], first) || sb_design_has(&reach->group, first);
     bool within = design->subset.kind == SB_ROWS_ALL;
     for (size_t i = 0; i < reach->condition_count; i++) {
-        const sb_condition *condition = &reach->conditions[i];
-        sb_subset subset = subset_for(condition);
-        leads |= sb_key_same(condition->key, first);
+        sb_subset subset = subset_for(&reach->conditions[i]);
         within |= subset.kind == design->subset.kind && subset.column == design->subset.column;
     }
-    return leads && within;
+    return within && sb_reach_seeks(reach, design->keys[0]);
 }
 
 static void match(sb_arena *arena, sb_candidate *candidate, sb_demand *demand) {
@@ -222,7 +216,7 @@ void sb_search_propose(sb_search *search) {
     for (size_t i = 0; i < search->demand_count; i++) {
         const sb_shape *shape = search->demands[i].statements[0]->shape;
         for (p.reach = shape->reaches; p.reach < shape->reaches + shape->reach_count; p.reach++)
-            if (p.reach->table->rows >= MIN_TABLE_ROWS)
+            if (p.reach->table->rows >= SB_MIN_TABLE_ROWS)
                 propose_for_reach(&p);
     }
     sb_map_fini(&p.by_subject);

@@ -41,6 +41,14 @@ static int by_time(const void *a, const void *b) {
     return first->statements[0] < second->statements[0] ? -1 : 1;
 }
 
+/* The slowest call may have met a lock or a cold cache, so it counts as one of the others. */
+static double usual_total_ms(const sb_tracked *statement) {
+    double others_ms = statement->total_ms - statement->max_ms;
+    if (statement->calls < 2 || !(others_ms > 0))
+        return statement->total_ms;
+    return fmin(others_ms * statement->calls / (statement->calls - 1), statement->total_ms);
+}
+
 static void group(sb_search *search) {
     sb_arena *arena = &search->tuning->arena;
     const sb_workload *workload = &search->tuning->workload;
@@ -61,7 +69,7 @@ static void group(sb_search *search) {
         }
         *SB_ARENA_PUSH(arena, demand->statements, demand->statement_count) = statement;
         demand->calls += statement->calls;
-        demand->total_ms += statement->total_ms;
+        demand->total_ms += usual_total_ms(statement);
     }
     sb_buf_fini(&description);
     sb_map_fini(&by_description);
@@ -72,18 +80,22 @@ static void group(sb_search *search) {
 static bool plan(sb_search *search, const sb_demand *demand, double *cost) {
     sb_tuning *tuning = search->tuning;
     sb_buf script = {0};
+    bool alone = true;
     for (size_t i = 0; i < demand->candidate_count; i++) {
         sb_candidate *candidate = demand->candidates[i];
-        if (candidate->active && !candidate->ddl)
+        if (!candidate->active)
+            continue;
+        alone = alone && sb_serves_alone(&candidate->design, demand->statements[0]->shape);
+        if (!candidate->ddl)
             candidate->ddl = sb_ddl_create(tuning, &candidate->design, "hypothetical", false);
-        sb_buf_puts(&script, candidate->active ? candidate->ddl : "");
+        sb_buf_puts(&script, candidate->ddl);
     }
-    sb_plan_request request = {sb_str_from(demand->planned.sql), tuning->dialect, SB_PLAN_ESTIMATE,
+    sb_plan_request request = {sb_str_from(demand->planned_sql), tuning->dialect, SB_PLAN_ESTIMATE,
                                .in_transaction = true};
     sb_arena arena = {0};
     sb_plan made;
     bool planned =
-        tuning->engine->suppose(tuning, sb_buf_cstr(&script), demand->planned.in_bulk) &&
+        tuning->engine->suppose(tuning, sb_buf_cstr(&script), alone && script.len) &&
         sb_plan_statement(tuning->session, &request, &arena, &made, tuning->job, tuning->error);
     if (planned)
         *cost = made.root.total_cost;
@@ -96,7 +108,7 @@ static bool plan(sb_search *search, const sb_demand *demand, double *cost) {
 }
 
 double sb_demand_cost(sb_search *search, sb_demand *demand, sb_judge judge) {
-    if (judge == SB_BY_MODEL || !demand->planned.sql)
+    if (judge == SB_BY_MODEL || !demand->planned_sql)
         return sb_model_cost(search, demand);
     sb_known_cost known = {0};
     for (size_t i = 0; i < demand->candidate_count; i++)
@@ -154,12 +166,11 @@ static void set_baseline(sb_search *search, sb_demand *demand, bool can_plan) {
     sb_guess_conditions(tuning, demand->statements[0]);
     can_plan = can_plan && !needs_what_hypopg_ignores(demand->statements[0]->shape);
     double cost = 0;
-    if (can_plan)
-        demand->planned = sb_stand_in_for(tuning, demand->statements[0]);
+    demand->planned_sql = can_plan ? sb_stand_in_for(tuning, demand->statements[0]).sql : NULL;
     if (can_plan && plan(search, demand, &cost))
         SB_ARENA_PUSH(&tuning->arena, demand->known, demand->known_count)->cost = cost;
     else
-        demand->planned.sql = NULL;
+        demand->planned_sql = NULL;
     const sb_tracked *statement = demand->statements[0];
     double observed = may_be_underrated(statement->shape) ? sb_observed_cost(statement) : 0;
     cost = fmax(sb_demand_cost(search, demand, SB_BY_BEST_JUDGE), observed);

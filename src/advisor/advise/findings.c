@@ -122,7 +122,7 @@ static void add_choice(sb_tuning *tuning, sb_findings *findings, const sb_choice
     advice->impact = (int64_t)fmin(ceil(100 * share), 100);
     advice->benefit_ms = (int64_t)ceil(choice->saved_ms);
     SB_EACH (const sb_saving, s, choice->savings, choice->saving_count)
-        if (s->demand->planned.sql) {
+        if (s->demand->planned_sql) {
             advice->cost_before += s->cost_before;
             advice->cost_after += s->cost_after;
         }
@@ -191,9 +191,13 @@ static void add_drop(sb_tuning *tuning, sb_findings *findings, const sb_live_ind
 }
 
 static bool any_leads(const sb_choice *choices, size_t count, const sb_reference *reference) {
-    for (size_t i = 0; i < count; i++)
-        if (sb_reference_led_by(reference, choices[i].candidate->design.keys[0].column))
+    SB_EACH (const sb_choice, choice, choices, count) {
+        const sb_design *design = &choice->candidate->design;
+        sb_index_key first = design->keys[0];
+        if (!first.function && sb_reference_led_by(reference, first.column) &&
+            (!design->subset.column || design->subset.column == first.column))
             return true;
+    }
     return false;
 }
 

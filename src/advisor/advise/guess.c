@@ -144,3 +144,27 @@ void sb_guess_conditions(sb_tuning *tuning, const sb_tracked *statement) {
     if (!shape->summarises && !shape->limited)
         solve_for_rows(shape, statement->rows / statement->calls);
 }
+
+bool sb_reach_seeks(const sb_reach *reach, sb_index_key key) {
+    SB_EACH (const sb_condition, condition, reach->conditions, reach->condition_count)
+        if (sb_key_same(condition->key, key))
+            return true;
+    return sb_key_same(reach->order.keys[0], key) || sb_design_has(&reach->group, key);
+}
+
+bool sb_serves_alone(const sb_design *design, const sb_shape *shape) {
+    SB_EACH (const sb_reach, reach, shape->reaches, shape->reach_count) {
+        const sb_relation *table = reach->table;
+        if (table->rows < SB_MIN_TABLE_ROWS)
+            continue;
+        if (table != design->table || reach->reads_more)
+            return false;
+        SB_EACH (const sb_index_key, key, reach->read.keys, reach->read.key_count)
+            if (!sb_design_has(design, *key))
+                return false;
+        SB_EACH (const sb_live_index, index, table->indexes, table->index_count)
+            if (sb_reach_seeks(reach, index->keys[0].key))
+                return false;
+    }
+    return design->key_count > 1;
+}

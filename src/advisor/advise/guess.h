@@ -4,6 +4,8 @@
 
 #include "parse/shape.h"
 
+/* A scan of fewer rows is over before an index would have helped. */
+#define SB_MIN_TABLE_ROWS 500
 /* A condition that passes no more of the rows than this is selective. */
 #define SB_SELECTIVE_SHARE 0.3
 
@@ -13,6 +15,12 @@ void sb_guess_conditions(sb_tuning *tuning, const sb_tracked *statement);
 /* The share of rows that hold the column's most common value, if that is most of them; or 0. */
 double sb_dominant_share(const sb_spread *spread);
 
+/* Whether an index that starts with this key could be of use. */
+bool sb_reach_seeks(const sb_reach *reach, sb_index_key key);
+/* Whether the index has several keys, holds all that the statement reads of any but small tables,
+ * and has no real index to compete with. */
+bool sb_serves_alone(const sb_design *design, const sb_shape *shape);
+
 /* A statement as a read that the read login can plan. */
 typedef struct {
     /* What a generic plan would get badly wrong is written in: limits, intervals, the ends of
@@ -21,7 +29,6 @@ typedef struct {
     const char **values; /* typical ones, for $1 and on */
     size_t value_count;
     bool finds_rows; /* the statement writes, and this only finds its rows */
-    bool in_bulk;    /* it reads a few columns of much of one table, which an index could hold */
 } sb_stand_in;
 
 /* After sb_guess_conditions. */

@@ -66,10 +66,13 @@ bool sb_index_is_droppable(const sb_live_index *index) {
 
 sb_design sb_reference_lacks(sb_relation *table, const sb_reference *reference) {
     sb_design design = {table};
-    for (size_t i = 0; i < table->index_count; i++)
-        if (table->indexes[i].usable &&
-            sb_reference_led_by(reference, table->indexes[i].keys[0].key.column))
+    SB_EACH (const sb_live_index, index, table->indexes, table->index_count) {
+        sb_index_key first = index->keys[0].key;
+        /* A predicate on the key itself is nearly always IS NOT NULL, which omits no child. */
+        if (index->usable && !first.function && sb_reference_led_by(reference, first.column) &&
+            (!index->predicate || sb_index_filters_on(index, first.column)))
             return design;
+    }
     for (size_t i = 0; i < reference->column_count && !reference->hidden; i++)
         sb_design_add(&design, (sb_index_key){reference->columns[i]});
     return design;

@@ -20,10 +20,10 @@ typedef struct {
     sb_candidate **candidates; /* that could serve it */
     size_t candidate_count;
 
-    sb_stand_in planned;   /* without SQL if the planner cannot be asked */
-    double ms_per_cost[2]; /* over all its calls, for each sb_judge */
-    double underrated[2];  /* how many times its cost a call was seen to take; at least 1 */
-    sb_known_cost *known;  /* by the planner */
+    const char *planned_sql; /* NULL if the planner cannot be asked */
+    double ms_per_cost[2];   /* over all its calls, for each sb_judge */
+    double underrated[2];    /* how many times its cost a call was seen to take; at least 1 */
+    sb_known_cost *known;    /* by the planner */
     size_t known_count;
 } sb_demand;
 

@@ -216,16 +216,6 @@ static const char *as_read(builder *b, const char *sql) {
     return b->result.finds_rows ? finder : sql;
 }
 
-static bool reads_in_bulk(const sb_shape *shape) {
-    const sb_reach *reach = shape->reaches;
-    if (shape->reach_count != 1 || reach->reads_more || reach->limited || reach->read.key_count < 2)
-        return false;
-    double share = 1;
-    SB_EACH (const sb_condition, condition, reach->conditions, reach->condition_count)
-        share *= condition->share;
-    return share > SB_SELECTIVE_SHARE;
-}
-
 sb_stand_in sb_stand_in_for(sb_tuning *tuning, const sb_tracked *statement) {
     builder b = {tuning, statement,
                  sb_tokens_read(sb_str_from(statement->sql), tuning->dialect, &tuning->arena)};
@@ -242,6 +232,5 @@ sb_stand_in sb_stand_in_for(sb_tuning *tuning, const sb_tracked *statement) {
         at = b.replaced[at].end - 1;
     }
     b.result.sql = as_read(&b, sb_tuning_keep(tuning, &out));
-    b.result.in_bulk = reads_in_bulk(statement->shape);
     return b.result;
 }

@@ -48,8 +48,7 @@ static bool prepare_create(attempt *a, sb_json subject) {
     a->change.table = design.table;
     a->change.design = design;
     a->change.index_name = sb_design_name(tuning, &design);
-    a->change.ddl = sb_ddl_create(tuning, &design, a->change.index_name,
-                                  a->change.concurrent && !design.table->partitioned);
+    a->change.ddl = sb_ddl_create(tuning, &design, a->change.index_name, a->change.concurrent);
     return true;
 }
 
@@ -113,7 +112,7 @@ static bool dry_run(attempt *a) {
         return conclude(a, "NO_USABLE_SAMPLES",
                         "The recommendation still holds, but has no statement to try it on. "
                         "APPLY does not need one.");
-    a->samples.supposed = a->change.ddl;
+    a->samples.supposed = &a->change;
     if (!sb_samples_measure(tuning, &a->samples, SB_AFTER, false))
         return false;
     sb_totals cost = sb_samples_total(&a->samples, false);

@@ -21,6 +21,7 @@ static sb_sample read_sample(sb_tuning *tuning, sb_json row, const sb_relation *
         sample.error = "The statement cannot be parsed.";
     } else {
         sb_guess_conditions(tuning, &statement);
+        sample.shape = statement.shape;
         sample.stand_in = sb_stand_in_for(tuning, &statement);
     }
     return sample;
@@ -63,8 +64,9 @@ static bool measure(sb_tuning *tuning, sb_sample *sample, sb_moment moment, bool
 bool sb_samples_measure(sb_tuning *tuning, sb_samples *samples, sb_moment moment, bool timed) {
     SB_EACH (sb_sample, sample, samples->items, samples->count) {
         bool runs = timed && (moment == SB_BEFORE || !isnan(sample->ms[SB_BEFORE]));
-        if (samples->supposed &&
-            !tuning->engine->suppose(tuning, samples->supposed, sample->stand_in.in_bulk))
+        const sb_index_change *supposed = sample->shape ? samples->supposed : NULL;
+        if (supposed && !tuning->engine->suppose(tuning, supposed->ddl,
+                                                 sb_serves_alone(&supposed->design, sample->shape)))
             return false;
         if (!sample->stand_in.sql || measure(tuning, sample, moment, runs))
             continue;

@@ -10,6 +10,7 @@ typedef enum { SB_BEFORE, SB_AFTER } sb_moment;
 
 typedef struct {
     const char *fingerprint;
+    const sb_shape *shape;
     sb_stand_in stand_in; /* without SQL if it cannot be planned */
     double cost[2];       /* at each moment; NAN if unknown */
     double ms[2];
@@ -19,7 +20,7 @@ typedef struct {
 typedef struct {
     sb_sample items[SB_MAX_SAMPLES];
     size_t count;
-    const char *supposed; /* a hypothetical index to plan them with, or NULL */
+    const sb_index_change *supposed; /* a hypothetical index to plan them with, or NULL */
 } sb_samples;
 
 /* From a ledger row's evidence. It needs an open tuning and its catalogue. */

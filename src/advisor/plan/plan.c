@@ -170,10 +170,3 @@ bool sb_plan_statement(sb_session *session, const sb_plan_request *request, sb_a
     return (!engine->plans_writes || error->code == SB_ERR_DENIED) &&
            sb_plan_find_rows(&planning, &statement);
 }
-
-bool sb_plan_uses_index(const sb_plan_node *node, const char *index) {
-    for (size_t i = 0; i < node->child_count; i++)
-        if (sb_plan_uses_index(&node->children[i], index))
-            return true;
-    return node->index && strcmp(node->index, index) == 0;
-}

@@ -14,7 +14,7 @@ typedef struct {
 bool sb_pg_tuning_begin(sb_tuning *tuning);
 bool sb_pg_tuning_recover(sb_tuning *tuning);
 void sb_pg_tuning_end(sb_tuning *tuning);
-bool sb_pg_suppose(sb_tuning *tuning, const char *script, bool in_bulk);
+bool sb_pg_suppose(sb_tuning *tuning, const char *script, bool alone);
 
 extern const char sb_pg_tables_sql[];
 extern const char sb_pg_columns_sql[];

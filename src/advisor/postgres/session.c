@@ -59,8 +59,7 @@ void sb_pg_tuning_end(sb_tuning *tuning) {
 }
 
 /* HypoPG counts an entry's header once for each key, so an index of several seems nearly twice its
- * size. That decides a read of much of the index and nothing else, where its pages are the only
- * random ones: so there we make those cheaper by as much. */
+ * size. Where its pages are a plan's only random ones, we make those cheaper by as much. */
 static bool discount_pages(sb_tuning *tuning, bool wanted) {
     static const char sql[] =
         "SELECT set_config(name, (reset_val::float8 * $1::float8)::text, true)"
@@ -72,13 +71,13 @@ static bool discount_pages(sb_tuning *tuning, bool wanted) {
            sb_tuning_fetch(tuning, sql, SB_PARAMS(wanted ? REAL_SHARE_OF_SIZE : "1"), NULL);
 }
 
-bool sb_pg_suppose(sb_tuning *tuning, const char *script, bool in_bulk) {
+bool sb_pg_suppose(sb_tuning *tuning, const char *script, bool alone) {
     sb_pg_tuning *state = tuning->engine_state;
     if (!state->hypopg_schema)
         return SB_FAIL(tuning->error, SB_ERR_UNSUPPORTED,
                        "Trying an index without building it needs HypoPG. Install it on the "
                        "database server, then run in this database: CREATE EXTENSION hypopg;");
-    if (!reset_hypotheses(tuning) || !discount_pages(tuning, in_bulk))
+    if (!reset_hypotheses(tuning) || !discount_pages(tuning, alone))
         return false;
     state->supposed = *script;
     const char *sql =

@@ -24,7 +24,7 @@ static void write_evidence(sb_buf *out, const sb_advice *advice) {
 }
 
 /* One shape with the members of both of DeepSQL's. */
-void sb_advice_write(const sb_advisor *advisor, const sb_advice *advice) {
+static void write_advice(const sb_advisor *advisor, const sb_advice *advice) {
     sb_buf *out = advisor->out;
     bool planned = advice->cost_before > 0;
     sb_json_open_object(out, NULL);
@@ -67,7 +67,7 @@ size_t sb_advice_write_list(const sb_advisor *advisor, const char *key, sb_advic
     size_t count = SB_MIN(list.count, limit);
     sb_json_open_array(advisor->out, key);
     for (size_t i = 0; i < count; i++)
-        sb_advice_write(advisor, &list.items[i]);
+        write_advice(advisor, &list.items[i]);
     sb_json_close_array(advisor->out);
     return count;
 }
@@ -89,7 +89,7 @@ bool sb_advisor_mark(const sb_advisor *advisor, const char *id, sb_advice_status
     ok = ok && sb_ledger_update(advisor->store, &advice, error) &&
          sb_ledger_find(advisor->store, id, &arena, &advice, error);
     if (ok)
-        sb_advice_write(advisor, &advice);
+        write_advice(advisor, &advice);
     sb_arena_fini(&arena);
     return ok;
 }

@@ -11,7 +11,6 @@ void sb_put_time(sb_buf *out, const char *key, int64_t unix_ms);
 /* From -100 to 100, and positive if `after` is less; NAN unless both are known. */
 double sb_reduction_percent(double before, double after);
 
-void sb_advice_write(const sb_advisor *advisor, const sb_advice *advice);
 /* Writes an array of the first `limit` rows, and gives how many that was. */
 size_t sb_advice_write_list(const sb_advisor *advisor, const char *key, sb_advice_list list,
                             size_t limit);

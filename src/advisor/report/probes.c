@@ -152,9 +152,8 @@ static void write_missing(probe *p, const sb_design *design, const sb_reference 
                        "The foreign key %s has no index: each join by it, and each delete from "
                        "the table that it points at, reads all %.0f rows.",
                        reference->name, table->rows);
-    sb_json_put_text(
-        out, "suggestedSQL",
-        sb_ddl_create(&p->tuning, design, sb_design_name(&p->tuning, design), !table->partitioned));
+    sb_json_put_text(out, "suggestedSQL",
+                     sb_ddl_create(&p->tuning, design, sb_design_name(&p->tuning, design), true));
     sb_json_put_null(out, "id");
     sb_json_put_text(out, "connectionId", p->advisor->connection_id);
     sb_put_time(out, "detectedAt", sb_clock_unix_ms());
