@@ -139,7 +139,7 @@ const char *sb_lexer_skip_gaps(sb_lexer *lexer) {
             lexer->at += 2;
             lexer->code_comment_end = NULL;
         } else if (lexer->at == lexer->end || sb_is_alpha(*lexer->at)) {
-            break;
+            return NULL;
         } else if (sb_is_space(*lexer->at) ||
                    (lexer->dialect == SB_DIALECT_MSSQL && (unsigned char)*lexer->at < ' ')) {
             lexer->at++;

@@ -172,11 +172,9 @@ static void skip_explain_options(sb_walk *walk) {
     if (at_explain_options(walk))
         walk_parentheses(walk, false);
     for (;;) {
-        if (sb_token_is(walk->token, "format") && sb_token_is_symbol(walk->next, '=')) {
-            sb_walk_advance(walk);
-            sb_walk_advance(walk);
-        } else if (sb_token_is(walk->token, "for") &&
-                   sb_token_in(walk->next, SB_WORDS("schema", "database"))) {
+        if ((sb_token_is(walk->token, "format") && sb_token_is_symbol(walk->next, '=')) ||
+            (sb_token_is(walk->token, "for") &&
+             sb_token_in(walk->next, SB_WORDS("schema", "database")))) {
             sb_walk_advance(walk);
             sb_walk_advance(walk);
         } else if (!sb_token_in(walk->token, SB_WORDS("analyze", "analyse", "verbose", "query",

@@ -74,7 +74,8 @@ const char sb_pg_table_counters_sql[] =
 const char sb_pg_index_sizes_sql[] = FOR_EACH_INDEX("sum(pg_relation_size(part.oid))");
 /* clang-format off */
 const char sb_pg_index_counters_sql[] =
-    FOR_EACH_INDEX("sum(pg_stat_get_numscans(part.oid)), sum(pg_stat_get_tuples_returned(part.oid)),"
+    FOR_EACH_INDEX("sum(pg_stat_get_numscans(part.oid)),"
+                   " sum(pg_stat_get_tuples_returned(part.oid)),"
                    " sum(pg_stat_get_tuples_fetched(part.oid))");
 /* clang-format on */
 
