@@ -3,7 +3,7 @@
 import pytest
 from support.programs import wait_for
 from support.tuning import build, created, load, named, run
-from support.workloads import SHOP, TELEMETRY, spelt
+from support.workloads import PARCELS, SHOP, TELEMETRY, spelt
 
 EVENTS = """
     CREATE TABLE events (id int PRIMARY KEY, account int, kind int, ts int, state varchar(10), email varchar(40),
@@ -145,7 +145,7 @@ def test_a_foreign_key_gets_an_index_unless_it_only_costs(postgres, advisor):
     assert database.sql("SELECT count(*) FROM pg_indexes WHERE tablename = 'quiet'") == "1"
 
 
-@pytest.mark.parametrize("workload", [SHOP, TELEMETRY], ids=lambda workload: workload.name)
+@pytest.mark.parametrize("workload", [SHOP, TELEMETRY, PARCELS], ids=lambda workload: workload.name)
 def test_the_top_five_read_about_as_few_pages_as_the_best_set(postgres, advisor, workload):
     advised, best = load(postgres, workload.schema), load(postgres, workload.schema)
     build(best, workload.best)

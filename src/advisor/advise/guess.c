@@ -12,6 +12,7 @@
 #define VALUES_IN_A_LIST 3
 #define DAYS_IN_A_TABLE 365
 #define DOMINANT 0.5
+#define MANY_THINGS 100
 /* A value is taken not to be the dominant one if that would give this many times the rows seen. */
 #define UNCOMMON_MARGIN 5
 
@@ -28,6 +29,16 @@ static double truth_share(const sb_spread *spread, bool wanted) {
                                                          : 1 - commonest - spread->null_share;
 }
 
+/* Whether it asks about one of many things, such as one customer, rather than about them all. */
+static bool singles_out(const sb_shape *shape) {
+    SB_EACH (const sb_reach, reach, shape->reaches, shape->reach_count)
+        SB_EACH (const sb_condition, condition, reach->conditions, reach->condition_count)
+            if (condition->test == SB_TEST_EQUAL && !condition->either &&
+                !condition->key.function && condition->key.column->spread->distinct >= MANY_THINGS)
+                return true;
+    return false;
+}
+
 /* A report is mostly about the ordinary rows, and any other statement about the exceptions. */
 static double equal_share(const sb_shape *shape, const sb_reach *reach, sb_condition *condition) {
     const sb_spread *spread = condition->key.column->spread;
@@ -37,7 +48,8 @@ static double equal_share(const sb_shape *shape, const sb_reach *reach, sb_condi
     condition->skewed = dominant > 0;
     if (!dominant)
         return (1 - spread->null_share) / spread->distinct;
-    if (shape->summarises && !reach->limited && (shape->reach_count > 1 || reach->group.key_count))
+    if (shape->summarises && !reach->limited &&
+        (shape->reach_count > 1 || reach->group.key_count) && !singles_out(shape))
         return dominant;
     return (1 - dominant - spread->null_share) / SB_MAX(spread->distinct - 1, 1);
 }
@@ -49,6 +61,14 @@ static double join_share(const sb_reach *reach, const sb_condition *condition) {
     if (column->references)
         distinct = SB_MAX(distinct, SB_MIN(column->references->rows, reach->table->rows));
     return 1 / distinct;
+}
+
+/* "Before some time", with no lower end, takes in most of history. */
+static bool reaches_back(const sb_reach *reach, const sb_condition *end) {
+    SB_EACH (const sb_condition, other, reach->conditions, reach->condition_count)
+        if (other->test == SB_TEST_ABOVE && sb_key_same(other->key, end->key))
+            return false;
+    return true;
 }
 
 static double first_guess(const sb_shape *shape, const sb_reach *reach, sb_condition *condition) {
@@ -76,7 +96,8 @@ static double first_guess(const sb_shape *shape, const sb_reach *reach, sb_condi
                 end->either == condition->either && (!end->either || end->arm == condition->arm) &&
                 end->test != SB_TEST_NOT_NULL)
                 return 1;
-        if (reach->limited && sb_key_same(reach->order.keys[0], condition->key))
+        if ((reach->limited && sb_key_same(reach->order.keys[0], condition->key)) ||
+            (shape->summarises && reaches_back(reach, condition)))
             return PAGING_SHARE;
         return fmin(fmax(RANGE_SHARE, VALUES_IN_A_LIST / spread->distinct), PAGING_SHARE);
     case SB_TEST_UNEQUAL:
@@ -132,9 +153,10 @@ static bool leads_arm(const sb_reach *reach, const sb_condition *condition) {
 void sb_guess_conditions(sb_tuning *tuning, const sb_tracked *statement) {
     const sb_shape *shape = statement->shape;
     SB_EACH (const sb_reach, reach, shape->reaches, shape->reach_count)
-        for (size_t i = 0; i < reach->condition_count; i++) {
-            sb_condition *condition = &reach->conditions[i];
+        SB_EACH (const sb_condition, condition, reach->conditions, reach->condition_count)
             sb_catalog_spread(tuning, reach->table, condition->key.column);
+    SB_EACH (const sb_reach, reach, shape->reaches, shape->reach_count)
+        SB_EACH (sb_condition, condition, reach->conditions, reach->condition_count) {
             double share = first_guess(shape, reach, condition);
             condition->share = fmin(fmax(share, 1 / SB_MAX(reach->table->rows, 1)), 1);
         }
