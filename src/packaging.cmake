@@ -32,6 +32,9 @@ if(SQLBRIDGE_SERVER)
   install(DIRECTORY examples/server/ DESTINATION ${docs}-server/examples COMPONENT server)
 endif()
 
+# Made by `sudo cmake --install`, it would be root's, and a later cpack could not write it.
+file(TOUCH ${PROJECT_BINARY_DIR}/install_manifest.txt)
+
 set(CPACK_GENERATOR TGZ)
 if(EXISTS /etc/debian_version AND NOT CMAKE_CROSSCOMPILING)
   list(APPEND CPACK_GENERATOR DEB)
