@@ -36,6 +36,7 @@ CREATE TABLE visits (day integer, page integer) PARTITION BY RANGE (day);
 CREATE TABLE visits_a PARTITION OF visits FOR VALUES FROM (0) TO (10000);
 CREATE TABLE visits_b PARTITION OF visits FOR VALUES FROM (10000) TO (20000);
 INSERT INTO visits SELECT id, customer_id FROM orders;
+CREATE TABLE returns AS SELECT id * 7 AS order_id FROM orders WHERE id < 2500;
 CREATE FUNCTION bump() RETURNS integer LANGUAGE sql AS 'UPDATE tally SET hits = 99 RETURNING hits';
 """
 
@@ -382,3 +383,16 @@ def test_compound_statements_make_one_tree(shop):
     )
     assert {step["tableName"] for step in steps(plan)} - {None} == {"orders", "customers", "digits"}
     assert [step["nodeId"] for step in steps(plan)] == list(range(1, plan["nodeCount"] + 1))
+
+
+@on("postgres")
+def test_a_hash_join_is_not_blamed_on_statistics(shop):
+    plan = shop.plan("SELECT sum(o.total) FROM returns r JOIN orders o ON o.id = r.order_id")
+    assert step_on(plan, "orders")["nodeType"] == "Seq Scan"
+    assert "passed over" not in str(plan)
+
+
+@on("postgres")
+def test_rows_that_round_to_none_a_loop_are_not_called_none(shop):
+    sql = "SELECT (SELECT count(*) FROM returns r WHERE r.order_id = c.id) FROM customers c WHERE c.id < 30"
+    assert "to keep few or none" in issues(shop.plan(sql, useAnalyze=True))["INEFFICIENT_JOIN"]["message"]

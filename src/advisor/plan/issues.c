@@ -66,6 +66,13 @@ static bool advise(sb_judging *judging, sb_plan_issue *issue) {
     return issue->fix;
 }
 
+/* An engine rounds its figure for each loop, so 0 there may be a few in all. */
+static const char *count_kept(const sb_judging *judging, const sb_plan_node *node, double loops) {
+    if (node->actual_rows == 0 && node->loops > 1)
+        return "few or none";
+    return sb_plan_count(judging, node->actual_rows * loops, NULL);
+}
+
 static const char *describe_scan(const sb_judging *judging, const sb_plan_step *step) {
     const sb_plan_node *node = step->node;
     const char *text = SAY("%s is read in full", table_name(node));
@@ -78,8 +85,7 @@ static const char *describe_scan(const sb_judging *judging, const sb_plan_step *
         return SAY("%s: about %s%s.", text, read, step->runs >= MANY_RUNS ? " each time" : "");
     if (!node->filter)
         return SAY("%s: %s.", text, read);
-    return SAY("%s: %s to keep %s.", text, read,
-               sb_plan_count(judging, node->actual_rows * node->processes, NULL));
+    return SAY("%s: %s to keep %s.", text, read, count_kept(judging, node, node->processes));
 }
 
 static void check_scan(sb_judging *judging, const sb_plan_step *step) {
@@ -110,7 +116,7 @@ static void check_index_scan(sb_judging *judging, const sb_plan_step *step) {
     sb_plan_issue issue = {"POOR_SELECTIVITY", by_rows(removed), step,
                            SAY("The filter discards %s that an index found in %s, and keeps %s.",
                                sb_plan_count(judging, removed, "row"), table_name(node),
-                               sb_plan_count(judging, node->actual_rows * step->runs, NULL)),
+                               count_kept(judging, node, step->runs)),
                            .rows = removed};
     if (!advise(judging, &issue))
         issue.fix = "Index the filter's columns together with those that are searched.";

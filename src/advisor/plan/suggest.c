@@ -12,6 +12,8 @@
 /* Fetching more of a table than this through an index is slower than reading it all. */
 #define MAX_KEPT_SHARE 0.15
 
+static const char SERVES_A_JOIN[] = "find the few rows that the join needs";
+
 typedef struct {
     const sb_judging *judging;
     const sb_plan_step *step;
@@ -103,7 +105,7 @@ static const char *choose_columns(drafting *job) {
     if (filtered || ranged)
         return "find the matching rows directly";
     if (!node->index_condition && joins_few(job) && take(job, &job->stated, SB_USE_JOIN, 1))
-        return "find the few rows that the join needs";
+        return SERVES_A_JOIN;
     return NULL;
 }
 
@@ -141,8 +143,10 @@ sb_index_advice sb_judge_index(sb_judging *judging, const sb_plan_step *step,
         return (sb_index_advice){.wrapped_column = job.own.columns[SB_USE_WRAPPED][0]};
     sb_plan_index *index = &job.index;
     const sb_index *existing = sb_table_index_on(table, index->columns, index->column_count);
+    /* Reading a table once to hash it is the planner's own choice, and no sign of a fault. */
+    bool suspect = step->node->full_scan && benefit != SERVES_A_JOIN;
     if (existing || is_sole_key(table, index->columns[0]))
-        return (sb_index_advice){.passed_over = step->node->full_scan ? existing : NULL};
+        return (sb_index_advice){.passed_over = suspect ? existing : NULL};
     index->sql =
         sb_table_index_sql(table, index->columns, index->column_count, dialect, judging->arena);
     index->reason = sb_arena_format(
