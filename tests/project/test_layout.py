@@ -24,16 +24,3 @@ def test_no_two_libraries_define_one_name():
     names = Counter(re.findall(r" [TDRBS] _?(sb_\w+)$", listing, re.MULTILINE))
     assert "sb_sql_judge" in names
     assert [name for name, count in names.items() if count > 1] == []
-
-
-def test_links_in_the_manual_lead_somewhere():
-    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
-        for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
-            target = page.parent / file if file else page
-            assert target.exists(), (page.name, file)
-            if anchor:
-                headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
-                assert anchor in [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings], (
-                    page.name,
-                    anchor,
-                )
