@@ -6,7 +6,6 @@ static const char *const NAMES[][5] = {
     [SB_DIALECT_SQLITE] = {"sqlite", "sqlite3", "libsql"},
     [SB_DIALECT_DUCKDB] = {"duckdb"},
     [SB_DIALECT_MSSQL] = {"mssql", "sqlserver", "sql_server", "tsql"},
-    [SB_DIALECT_UNKNOWN] = {"unknown"},
 };
 
 sb_dialect sb_dialect_named(sb_str name) {
@@ -15,8 +14,4 @@ sb_dialect sb_dialect_named(sb_str name) {
             if (sb_str_is_nocase(sb_str_trim(name), *alias))
                 return dialect;
     return SB_DIALECT_UNKNOWN;
-}
-
-const char *sb_dialect_name(sb_dialect dialect) {
-    return NAMES[dialect][0];
 }

@@ -17,7 +17,7 @@ static bool judged_rightly(sb_json entry) {
         (verdict.class == SB_SQL_READ) == sb_json_is(sb_json_get(entry, "expect"), "allow") &&
         (blind == verdict.class || blind == SB_SQL_DEPENDS);
     if (!right)
-        print_error("%s: %.*s\n  => %s\n", sb_dialect_name(dialect), SB_STR_ARG(sql),
+        print_error("%.*s\n  => %s\n", SB_STR_ARG(sb_json_span(entry)),
                     verdict.class == SB_SQL_READ ? "read" : verdict.reason);
     sb_buf_fini(&scratch);
     return right;

@@ -14,7 +14,6 @@ typedef enum {
 
 /* From a `dbType` or a connection file's `type`, aliases included, in any case. */
 sb_dialect sb_dialect_named(sb_str name);
-const char *sb_dialect_name(sb_dialect dialect);
 
 typedef enum {
     SB_TOKEN_END,
