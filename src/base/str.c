@@ -42,6 +42,20 @@ bool sb_str_ends(sb_str text, const char *suffix) {
     return text.len >= len && sb_str_is(sb_str_skip(text, text.len - len), suffix);
 }
 
+bool sb_str_among(sb_str text, const char *words) {
+    for (sb_str rest = sb_str_from(words), word; sb_str_split(&rest, ' ', &word);)
+        if (sb_str_eq_nocase(text, word))
+            return true;
+    return false;
+}
+
+bool sb_names_hold(const char *const *names, size_t count, const char *name) {
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(name, names[i]) == 0)
+            return true;
+    return false;
+}
+
 const char *sb_str_find(sb_str text, sb_str needle) {
     if (!needle.len)
         return text.ptr;

@@ -5,13 +5,6 @@
 
 static const char markers[] = " id key code cd no num nbr number uuid guid fk sk pk ref name ";
 
-static bool among(const char *name, const char *const *names, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (strcmp(name, names[i]) == 0)
-            return true;
-    return false;
-}
-
 size_t sb_primary_key_size(const sb_table *table) {
     size_t size = 0;
     for (size_t c = 0; c < table->column_count; c++)
@@ -23,14 +16,15 @@ bool sb_columns_are_unique(const sb_table *table, const char *const *names, size
     for (size_t i = 0; i < table->index_count; i++) {
         const sb_index *index = &table->indexes[i];
         size_t within = 0;
-        while (within < index->column_count && among(index->columns[within], names, count))
+        while (within < index->column_count && sb_names_hold(names, count, index->columns[within]))
             within++;
         if (index->unique && !index->predicate && within == index->column_count)
             return true;
     }
     size_t within = 0;
     for (size_t c = 0; c < table->column_count; c++)
-        within += table->columns[c].primary_key && among(table->columns[c].name, names, count);
+        within +=
+            table->columns[c].primary_key && sb_names_hold(names, count, table->columns[c].name);
     return within && within == sb_primary_key_size(table);
 }
 
@@ -82,7 +76,8 @@ bool sb_link_complete(sb_table_link *link, sb_arena *arena) {
         bool given = strcmp(key->name, link->target_columns[0]) == 0;
         const sb_column *column =
             sb_table_column(link->source, given ? link->columns[0] : key->name);
-        if (!column || !sb_key_types_agree(column, key) || among(column->name, columns, count))
+        if (!column || !sb_key_types_agree(column, key) ||
+            sb_names_hold(columns, count, column->name))
             return false;
         columns[count] = column->name;
         keys[count++] = key->name;

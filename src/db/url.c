@@ -62,38 +62,31 @@ static bool read_pem(const parser *p, const char *path, const char **field) {
     return ok;
 }
 
-bool sb_db_option_among(const char *name, const char *list) {
-    sb_str rest = sb_str_from(list);
-    for (sb_str word; sb_str_split(&rest, ' ', &word);)
-        if (sb_str_is_nocase(word, name))
-            return true;
-    return false;
-}
-
 static bool set_option(const parser *p, const char *name, const char *value) {
     sb_db_config *config = p->config;
-    if (sb_db_option_among(name, "sslmode ssl-mode ssl"))
+    sb_str key = sb_str_from(name);
+    if (sb_str_among(key, "sslmode ssl-mode ssl"))
         return sb_tls_mode_parse(sb_str_from(value), &config->tls.mode) ||
                SB_FAIL(p->error, SB_ERR_INVALID,
                        "The database URL's sslmode must be disable, prefer, require, verify-ca, "
                        "verify-full or verify-system.");
-    if (sb_db_option_among(name, "port"))
+    if (sb_str_among(key, "port"))
         return set_port(p, sb_str_from(value));
-    if (sb_db_option_among(name, "sslrootcert") && strcmp(value, "system") == 0)
+    if (sb_str_among(key, "sslrootcert") && strcmp(value, "system") == 0)
         config->tls.mode = SB_TLS_VERIFY_SYSTEM;
-    else if (sb_db_option_among(name, "sslrootcert ssl-ca"))
+    else if (sb_str_among(key, "sslrootcert ssl-ca"))
         return read_pem(p, value, &config->tls.ca_cert);
-    else if (sb_db_option_among(name, "sslcert ssl-cert"))
+    else if (sb_str_among(key, "sslcert ssl-cert"))
         return read_pem(p, value, &config->tls.client_cert);
-    else if (sb_db_option_among(name, "sslkey ssl-key"))
+    else if (sb_str_among(key, "sslkey ssl-key"))
         return read_pem(p, value, &config->tls.client_key);
-    else if (sb_db_option_among(name, "host socket unix_socket"))
+    else if (sb_str_among(key, "host socket unix_socket"))
         config->host = value;
-    else if (sb_db_option_among(name, "dbname"))
+    else if (sb_str_among(key, "dbname"))
         config->database = value;
-    else if (sb_db_option_among(name, "user"))
+    else if (sb_str_among(key, "user"))
         config->login.user = value;
-    else if (sb_db_option_among(name, "password"))
+    else if (sb_str_among(key, "password"))
         config->login.password = value;
     else
         *SB_ARENA_PUSH(p->arena, config->options, config->option_count) =

@@ -56,6 +56,11 @@ bool sb_str_starts(sb_str text, const char *prefix);
 bool sb_str_starts_nocase(sb_str text, const char *prefix);
 bool sb_str_ends(sb_str text, const char *suffix);
 
+/* Whether `text` is, in any case, one of the words of "a b c". */
+bool sb_str_among(sb_str text, const char *words);
+/* Whether `name` is exactly one of `names`. */
+bool sb_names_hold(const char *const *names, size_t count, const char *name);
+
 /* Where `needle` first stands in `text`, or NULL. */
 const char *sb_str_find(sb_str text, sb_str needle);
 const char *sb_str_find_nocase(sb_str text, sb_str needle);

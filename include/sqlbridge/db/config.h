@@ -33,9 +33,6 @@ typedef struct {
     const char *value;
 } sb_db_option;
 
-/* Whether a parameter has one of the names in `list`, which has spaces between, in any case. */
-bool sb_db_option_among(const char *name, const char *list);
-
 typedef struct {
     const char *engine; /* as typed: postgres, mariadb, sqlite, or one that we lack */
     const char *host;

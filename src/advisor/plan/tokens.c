@@ -37,13 +37,7 @@ sb_token sb_tokens_at(const sb_tokens *tokens, size_t at) {
 }
 
 bool sb_token_among(sb_token token, const char *words) {
-    if (token.kind != SB_TOKEN_WORD)
-        return false;
-    sb_str rest = sb_str_from(words);
-    for (sb_str word; sb_str_split(&rest, ' ', &word);)
-        if (sb_str_eq_nocase(token.text, word))
-            return true;
-    return false;
+    return token.kind == SB_TOKEN_WORD && sb_str_among(token.text, words);
 }
 
 bool sb_tokens_have(const sb_tokens *tokens, const char *words) {

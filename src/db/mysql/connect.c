@@ -21,7 +21,7 @@
 
 static bool check_options(const sb_db_config *config, sb_error *error) {
     for (size_t i = 0; i < config->option_count; i++) {
-        if (!sb_db_option_among(config->options[i].name, IGNORED_OPTIONS))
+        if (!sb_str_among(sb_str_from(config->options[i].name), IGNORED_OPTIONS))
             return SB_FAIL(error, SB_ERR_INVALID,
                            "The URL parameter \"%s\" is not known for MySQL; remove it, or use "
                            "sslmode, sslrootcert, sslcert, sslkey or socket.",

@@ -4,13 +4,6 @@
 
 #include "sqlbridge/sql/quote.h"
 
-static bool is_one_of(sb_str word, const char *const *words, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (sb_str_is_nocase(word, words[i]))
-            return true;
-    return false;
-}
-
 /* In a line of SHOW GRANTS, a privilege that no read login may hold on the whole server. */
 static const char *forbidden_privilege(sb_str grant) {
     sb_lexer lexer = sb_lexer_start(grant, SB_DIALECT_MYSQL);
@@ -60,8 +53,7 @@ bool sb_mysql_check_login(sb_mysql_link *link, sb_error *error) {
 /* Among the rest, CALL, EXECUTE, SET STATEMENT and compound statements can switch read-only off,
  * and KILL, FLUSH and ANALYZE TABLE act on others in spite of it. */
 bool sb_mysql_check_statement(sb_str sql, sb_error *error) {
-    static const char *const reads[] = {"select", "with",     "values", "table",
-                                        "show",   "describe", "desc",   "explain"};
+    static const char reads[] = "select with values table show describe desc explain";
     sb_lexer lexer = sb_lexer_start(sql, SB_DIALECT_MYSQL);
     sb_token token = sb_lexer_next(&lexer);
     /* The server may skip an executable comment, and would then begin somewhere else. */
@@ -72,8 +64,7 @@ bool sb_mysql_check_statement(sb_str sql, sb_error *error) {
         if (certain && sb_token_is(token, "format"))
             return true;
     }
-    if (certain &&
-        (sb_token_is_symbol(token, '(') || is_one_of(token.text, reads, SB_COUNT(reads))))
+    if (certain && (sb_token_is_symbol(token, '(') || sb_str_among(token.text, reads)))
         return true;
     return SB_FAIL(error, SB_ERR_DENIED,
                    "This connection is read-only: a statement must begin with SELECT, WITH, "
@@ -82,14 +73,12 @@ bool sb_mysql_check_statement(sb_str sql, sb_error *error) {
 
 const char *sb_mysql_safe_mode(const char *sql_mode, sb_arena *arena) {
     /* The first two, and the bundles that would bring them back. */
-    static const char *const unsafe[] = {
-        "ANSI_QUOTES", "NO_BACKSLASH_ESCAPES", "ANSI", "DB2", "MAXDB", "MSSQL",
-        "ORACLE",      "POSTGRESQL",
-    };
+    static const char unsafe[] =
+        "ANSI_QUOTES NO_BACKSLASH_ESCAPES ANSI DB2 MAXDB MSSQL ORACLE POSTGRESQL";
     sb_buf kept = {0};
     sb_str rest = sb_str_from(sql_mode);
     for (sb_str mode; sb_str_split(&rest, ',', &mode);)
-        if (!is_one_of(mode, unsafe, SB_COUNT(unsafe)))
+        if (!sb_str_among(mode, unsafe))
             sb_buf_printf(&kept, "%s%.*s", kept.len ? "," : "", SB_STR_ARG(mode));
     const char *safe = sb_arena_dup(arena, sb_buf_str(&kept));
     sb_buf_fini(&kept);

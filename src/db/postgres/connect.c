@@ -59,7 +59,7 @@ static void set_url_options(settings *list, const sb_db_config *config) {
             sb_buf_printf(&arguments, " %s", option.value);
         else if (sb_str_is(name, "schema") || sb_str_is(name, "currentSchema"))
             add_search_path(&arguments, sb_str_from(option.value), sb_str_is(name, "schema"));
-        else if (!sb_db_option_among(option.name, "pgbouncer connection_limit pool_timeout"))
+        else if (!sb_str_among(sb_str_from(option.name), "pgbouncer connection_limit pool_timeout"))
             set(list, option.name, option.value);
     }
     if (arguments.len)

@@ -14,24 +14,17 @@
 #define MAX_PLACEHOLDERS 10000
 #define LOCK_RETRY_MS 2
 
-static bool is_among(const char *name, const char *const *names) {
-    while (*names && sqlite3_stricmp(name, *names) != 0)
-        names++;
-    return *names != NULL;
-}
-
 static bool pragma_reads(const char *name, const char *argument) {
-    static const char *const asked_about_something[] = {
-        "table_info",  "table_xinfo",      "table_list",        "index_list",      "index_info",
-        "index_xinfo", "foreign_key_list", "foreign_key_check", "integrity_check", "quick_check",
-        NULL};
-    static const char *const acting_unasked[] = {"optimize", "wal_checkpoint", "incremental_vacuum",
-                                                 "shrink_memory", NULL};
-    return argument ? is_among(name, asked_about_something) : !is_among(name, acting_unasked);
+    static const char asked_about_something[] =
+        "table_info table_xinfo table_list index_list index_info index_xinfo foreign_key_list "
+        "foreign_key_check integrity_check quick_check";
+    static const char acting_unasked[] = "optimize wal_checkpoint incremental_vacuum shrink_memory";
+    return argument ? sb_str_among(sb_str_from(name), asked_about_something)
+                    : !sb_str_among(sb_str_from(name), acting_unasked);
 }
 
 static const char *refusal_of(int action, const char *first, const char *second, sb_run_mode mode) {
-    static const char *const unsafe_functions[] = {"load_extension", "fts3_tokenizer", NULL};
+    static const char unsafe_functions[] = "load_extension fts3_tokenizer";
     switch (action) {
     case SQLITE_ATTACH:
         /* A plain VACUUM works through a temporary database, which has no name. */
@@ -44,7 +37,7 @@ static const char *refusal_of(int action, const char *first, const char *second,
     case SQLITE_PRAGMA:
         return pragma_reads(first, second) ? NULL : "change a setting or the file with a PRAGMA";
     case SQLITE_FUNCTION:
-        return is_among(second, unsafe_functions) ? "load code" : NULL;
+        return sb_str_among(sb_str_from(second), unsafe_functions) ? "load code" : NULL;
     default:
         return NULL;
     }

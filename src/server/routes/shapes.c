@@ -89,22 +89,16 @@ void sb_shape_relationships(sb_buf *out, const sb_schema *schema, const sb_table
     }
 }
 
-static bool is_among(const char *name, const char **names, size_t count) {
-    while (count > 0 && strcmp(names[count - 1], name) != 0)
-        count--;
-    return count > 0;
-}
-
 static void put_column_uses(sb_buf *out, const sb_table *table, const sb_column *column) {
     bool alone = false, with_others = false, key = column->primary_key;
     for (size_t i = 0; i < table->index_count; i++) {
         const sb_index *index = &table->indexes[i];
-        if (is_among(column->name, index->columns, index->column_count))
+        if (sb_names_hold(index->columns, index->column_count, column->name))
             *(index->column_count == 1 ? &alone : &with_others) = true;
     }
     for (size_t i = 0; i < table->foreign_key_count; i++)
-        key |= is_among(column->name, table->foreign_keys[i].columns,
-                        table->foreign_keys[i].column_count);
+        key |= sb_names_hold(table->foreign_keys[i].columns, table->foreign_keys[i].column_count,
+                             column->name);
     sb_json_put_bool(out, "hasSingleColumnIndex", alone);
     sb_json_put_bool(out, "hasCompositeIndex", with_others);
     sb_json_put_bool(out, "directKey", key);
