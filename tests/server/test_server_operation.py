@@ -135,7 +135,8 @@ def test_what_is_not_http_harms_nobody(shared):
     for noise in (b"\x16\x03\x01\x00\r\n\r\n", b"GET\r\n\r\n", b"GET /api/health HTTP/1.1\r\nX: " + b"y" * 100000):
         with dial(shared) as client, contextlib.suppress(ConnectionError):
             client.sendall(noise)
-            client.shutdown(socket.SHUT_WR)
+            with contextlib.suppress(OSError):  # the server may have hung up already
+                client.shutdown(socket.SHUT_WR)
             assert b" 200 " not in client.recv(100)
     wait_for(lambda: shared.metrics()["sqlbridge_http_requests_in_flight"] == 1, "the requests to end")
 

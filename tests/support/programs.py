@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import itertools
 import os
 import socket
 import subprocess
@@ -29,9 +31,15 @@ def environment(home: Path | str, extra: Mapping[str, str] | None = None) -> dic
     return {**{name: os.environ[name] for name in INHERITED if name in os.environ}, "HOME": str(home), **(extra or {})}
 
 
+# Each parallel worker has its own ports, below those that the system hands out, so nothing takes one meanwhile.
+_WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+_PORTS = itertools.count(10_000 + _WORKER % 10 * 2_000)
+
+
 def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    while True:
+        with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", next(_PORTS))) as probe:
+            return probe.getsockname()[1]
 
 
 def is_listening(port: int) -> bool:
