@@ -32,7 +32,8 @@ def test_replies_that_arrive_together_share_one_limit(shim, wire):
 
 def test_answers_that_wait_for_the_client_share_one_limit(shim):
     client = shim("--demo", "--max-bytes", 64 * MIB, revision="2025-03-26")
-    arguments = {"query": "SELECT hex(zeroblob(7500000))"}
+    # A quote takes two bytes in a reply and four in an answer, so the replies stay below their own limits.
+    arguments = {"query": "SELECT printf('%.1500000c%.9000000c', char(34), 'x')"}
     batch = [rpc(n, "tools/call", name="execute_sql", arguments=arguments) for n in range(20)]
     client.write(json.dumps(batch).encode() + b"\n")
     answers = client.read_line(timeout=120)
