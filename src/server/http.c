@@ -1,6 +1,7 @@
 /* HTTP on libmicrohttpd, with a thread for each connection. */
 #include "http.h"
 
+#include "crowd.h"
 #include "parts.h"
 
 #include "sqlbridge/base/clock.h"
@@ -254,6 +255,7 @@ static enum MHD_Result respond(client *peer, sb_http_request *request) {
     peer->state = REPLYING;
     if (!set_deadline(peer, 0))
         return MHD_NO;
+    sb_crowd_adapt(peer->http->requests);
     peer->looked_ms = sb_clock_ms();
     request->body_too_large = peer->received > SB_HTTP_MAX_BODY_BYTES;
     request->body = peer->discarding ? SB_STR("") : sb_buf_str(&peer->body);

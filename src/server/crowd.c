@@ -1,0 +1,27 @@
+/* A thread that wakes usually takes its core at once, often from the client or database that woke
+ * it and was about to sleep. In a crowd, letting those finish serves a twentieth more calls. Alone,
+ * it would wait out a busy neighbour's time slice for nothing. */
+#include "crowd.h"
+
+#include <sched.h>
+#include <stdbool.h>
+#include <unistd.h>
+
+#define REQUESTS_PER_CORE 2
+
+void sb_crowd_adapt(int requests) {
+#ifdef SCHED_BATCH
+    static _Thread_local long most;
+    static _Thread_local bool patient;
+    if (!most)
+        most = REQUESTS_PER_CORE * sysconf(_SC_NPROCESSORS_ONLN);
+    if (patient == (requests > most))
+        return;
+    patient = !patient;
+    /* A policy that the operator chose stays. */
+    if (sched_getscheduler(0) == (patient ? SCHED_OTHER : SCHED_BATCH))
+        (void)sched_setscheduler(0, patient ? SCHED_BATCH : SCHED_OTHER, &(struct sched_param){0});
+#else
+    (void)requests;
+#endif
+}
