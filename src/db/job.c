@@ -24,3 +24,7 @@ bool sb_job_alive(const sb_job *job, sb_error *error) {
                        "The request was cancelled: its caller left or the server is stopping.");
     return true;
 }
+
+int64_t sb_job_backstop_ms(const sb_job *job) {
+    return (sb_job_remaining_ms(job) + 1999) / 1000 * 1000;
+}

@@ -1,7 +1,7 @@
 """/api/mcp beside Google's MCP Toolbox, under wrk, on one PostgreSQL.
 
 sqlbridge-server checks a token, filters the SQL, guards the transaction and writes its audit file;
-the Toolbox does none of these, and keeps the repeated statement prepared, which our DISCARD ALL rules out.
+the Toolbox does none of these. Both can reuse the plan of a statement that repeats, so one query differs each time.
 Everything runs in a network namespace that has only loopback.
 """
 
@@ -32,13 +32,19 @@ CREATE TABLE orders (id int PRIMARY KEY, customer int, status text, total numeri
 INSERT INTO orders SELECT n, n % 997, (ARRAY['new', 'paid', 'sent'])[n % 3 + 1], n % 50000 / 100.0,
     date '2025-01-01' + n % 365, n % 2 = 0, 'City ' || n % 89, 'order-' || n FROM generate_series(1, 100000) n;
 ANALYZE orders"""
-# Each query, and a value of its last row that every reply must hold.
+# Each query, and a value of its last row that every reply must hold. ANY_ID takes each id in turn.
 QUERIES = {
     "one row": ("SELECT * FROM orders WHERE id = 4711", "order-4711"),
+    "one row, another each time": ("SELECT * FROM orders WHERE id = ANY_ID", "order-"),
     "80 rows of 8 columns": ("SELECT * FROM orders WHERE id BETWEEN 5001 AND 5080 ORDER BY id", "order-5080"),
 }
 SCRIPT = """
 wrk.method, wrk.body = "POST", [==[{body}]==]
+if wrk.body:find("ANY_ID") then
+  local requests, sent = {{}}, 0
+  function init() for id = 1, 20000 do requests[id] = wrk.format(nil, nil, nil, (wrk.body:gsub("ANY_ID", id))) end end
+  function request() sent = sent + 1 return requests[sent % #requests + 1] end
+end
 function response(status, headers, body)
   if status ~= 200 or not body:find("{expected}", 1, true) then print("wrong reply: " .. body) os.exit(1) end
 end"""

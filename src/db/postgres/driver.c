@@ -5,6 +5,7 @@
 
 static void close_link(sb_link *link) {
     PQfinish(((sb_pg_link *)link)->conn);
+    sb_pg_plans_forget(&((sb_pg_link *)link)->plans);
     free(link);
 }
 

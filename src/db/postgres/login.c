@@ -2,7 +2,7 @@
  * with rights to the server's files, from reading and writing those files. */
 #include "postgres.h"
 
-enum { USER, DATABASE, SUPERUSER, RISKY_ROLE, RISKY_FUNCTION, TIMEOUT_MS, FLOAT_DIGITS };
+enum { USER, DATABASE, SUPERUSER, RISKY_ROLE, RISKY_FUNCTION, TIMEOUT_MS, FLOAT_DIGITS, PID };
 
 /* MEMBER, not USAGE: a statement can take on any role of its login with set_config. */
 static const char login_sql[] =
@@ -15,7 +15,7 @@ static const char login_sql[] =
                "   ('pg_read_file', 'pg_read_binary_file', 'pg_ls_dir', 'lo_import', 'lo_export')"
                "  AND (grantee = 0 OR pg_has_role(session_user, grantee, 'MEMBER'))),"
                " extract(epoch FROM current_setting('statement_timeout')::interval) * 1000,"
-               " current_setting('extra_float_digits')";
+               " current_setting('extra_float_digits'), pg_backend_pid()";
 
 typedef struct {
     sb_row_sink sink;
@@ -40,6 +40,8 @@ static bool judge(sb_row_sink *sink, const sb_value *row, size_t count) {
     login_sink *login = (login_sink *)sink;
     login->link->own_timeout_ms = sb_value_int_or(row[TIMEOUT_MS], 0);
     login->link->rounds_floats = sb_value_int_or(row[FLOAT_DIGITS], 0) < 1;
+    /* A pooler greets us with a number of its own. */
+    login->link->direct = sb_value_int_or(row[PID], 0) == PQbackendPID(login->link->conn);
     if (sb_value_is_true(row[SUPERUSER]))
         refuse(login, row, "is a superuser", SB_STR(""));
     else if (row[RISKY_ROLE].kind != SB_VALUE_NULL)

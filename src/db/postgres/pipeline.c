@@ -21,6 +21,8 @@
 #define KEPT_ROW_MAX_BYTES (4 * SB_MIB)
 /* libpq shows that a row is large only by how long it is in the copying. */
 #define LARGE_ROW_US 50000
+/* What a prepared statement gives once its table has other columns. */
+#define FEATURE_NOT_SUPPORTED "0A000"
 
 typedef struct {
     sb_pg_link *link;
@@ -28,11 +30,13 @@ typedef struct {
     const sb_job *job;
     sb_pg_reader reader;
     size_t step;
-    int64_t reading_us; /* spent copying from the socket since the last result */
-    bool heard;         /* the server has begun on it */
-    bool full;          /* the sink wants no more */
-    bool failed;        /* `error` says why */
-    bool gave_up;       /* the job ended, and `error` says why unless it has failed */
+    bool preparing[SB_PG_MAX_STEPS]; /* a step's results come after those of preparing it */
+    bool reused;                     /* the subject runs from a plan made earlier */
+    int64_t reading_us;              /* spent copying from the socket since the last result */
+    bool heard;                      /* the server has begun on it */
+    bool full;                       /* the sink wants no more */
+    bool failed;                     /* `error` says why */
+    bool gave_up;                    /* the job ended, and `error` says why unless it has failed */
     sb_error *error;
     int64_t stop_by_ms; /* 0 while running */
     int64_t cancel_at_ms;
@@ -132,8 +136,11 @@ static bool take_error(exchange *x, const PGresult *result) {
         return lose_link(x, message ? message : PQresultErrorMessage(result));
     }
     x->heard = true;
-    if (outcome_open(x) && !x->gave_up)
+    if (outcome_open(x) && !x->gave_up) {
         sb_pg_read_error(result, x->error);
+        x->pipeline->outdated = x->reused && x->reader.row_count == 0 &&
+                                strcmp(x->error->sqlstate, FEATURE_NOT_SUPPORTED) == 0;
+    }
     x->failed |= outcome_open(x);
     return true;
 }
@@ -175,15 +182,30 @@ static const char *with_mark_inside(const char *sql, sb_buf *room) {
     return sb_buf_cstr(room);
 }
 
+static bool send_step(exchange *x, size_t step, sb_buf *room) {
+    PGconn *conn = x->link->conn;
+    const sb_pg_pipeline *pipeline = x->pipeline;
+    const char *sql = pipeline->steps[step];
+    bool subject = step == pipeline->subject;
+    sb_pg_plan plan =
+        pipeline->keeps_plans ? sb_pg_plans_find(&x->link->plans, sql) : (sb_pg_plan){0};
+    if (!*plan.name)
+        return PQsendQueryParams(conn, with_mark_inside(sql, room),
+                                 subject ? (int)pipeline->param_count : 0, NULL, pipeline->params,
+                                 NULL, NULL, 0);
+    x->preparing[step] = plan.is_new;
+    x->reused |= subject && !plan.is_new;
+    return (!plan.is_new || PQsendPrepare(conn, plan.name, with_mark_inside(sql, room), 0, NULL)) &&
+           PQsendQueryPrepared(conn, plan.name, 0, NULL, NULL, NULL, 0);
+}
+
 static bool send_steps(exchange *x) {
     PGconn *conn = x->link->conn;
     const sb_pg_pipeline *pipeline = x->pipeline;
     sb_buf room = {0};
     bool sent = true;
     for (size_t i = 0; sent && i < pipeline->step_count; i++) {
-        int count = i == pipeline->subject ? (int)pipeline->param_count : 0;
-        sent = PQsendQueryParams(conn, with_mark_inside(pipeline->steps[i], &room), count, NULL,
-                                 pipeline->params, NULL, NULL, 0);
+        sent = send_step(x, i, &room);
         if (pipeline->separate && i + 1 < pipeline->step_count)
             sent = sent && PQpipelineSync(conn);
     }
@@ -203,7 +225,9 @@ static bool read_steps(exchange *x) {
         x->reading_us = 0;
         PGresult *result = PQgetResult(conn);
         step_begins = result == NULL;
-        if (step_begins && ++x->step > SB_PG_MAX_STEPS + 1)
+        if (step_begins && x->step < SB_PG_MAX_STEPS && x->preparing[x->step])
+            x->preparing[x->step] = false;
+        else if (step_begins && ++x->step > SB_PG_MAX_STEPS + 1)
             return lose_link(x, "the server's replies are out of step");
         synced = result && PQresultStatus(result) == PGRES_PIPELINE_SYNC &&
                  (!x->pipeline->separate || x->step == x->pipeline->step_count);

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "builder.h"
+#include "burst.h"
+#include "plans.h"
 
 #include <libpq-fe.h>
 
@@ -11,6 +13,9 @@ typedef struct {
     int64_t own_timeout_ms; /* the login's statement_timeout, which we never raise; or 0 */
     bool rounds_floats;     /* its extra_float_digits loses digits */
     bool bloated;           /* libpq has grown its buffer for a very large row */
+    bool direct;            /* no pooler stands between, so the session is ours alone */
+    sb_pg_burst burst;      /* of plain reads */
+    sb_pg_plans plans;
 } sb_pg_link;
 
 /* connect.c. NULL on failure. */

@@ -3,7 +3,10 @@
  * The guard is a read-only transaction that is always rolled back, then DISCARD ALL for what a
  * rollback keeps, such as advisory locks and prepared statements. The extended protocol takes one
  * statement only. All settings are local and all goes in one pipeline, so behind PgBouncer it
- * stays on one server connection and leaves nothing there. */
+ * stays on one server connection and leaves nothing there.
+ *
+ * Parsing and planning are half of what a small read costs the server. So in a burst of plain reads
+ * on a direct connection the steps stay prepared, and DISCARD ALL waits for the burst's end. */
 #include "pipeline.h"
 
 #include "sqlbridge/sql/filter.h"
@@ -14,6 +17,7 @@
 #include <stdlib.h>
 
 #define SYNTAX_ERROR "42601"
+#define SETTING_BYTES 80
 #define PLAIN_STRINGS "standard_conforming_strings = on"
 
 static void add_step(sb_pg_pipeline *pipeline, const char *sql) {
@@ -22,73 +26,121 @@ static void add_step(sb_pg_pipeline *pipeline, const char *sql) {
 }
 
 static void add_tidying(sb_pg_pipeline *pipeline) {
+    /* Even a plain read can take a lock, through a view. */
+    if (pipeline->keeps_plans)
+        add_step(pipeline, SB_OWN_SQL "SELECT pg_catalog.pg_advisory_unlock_all()");
     add_step(pipeline, SB_OWN_SQL "ROLLBACK");
-    add_step(pipeline, SB_OWN_SQL "DISCARD ALL");
+    if (!pipeline->keeps_plans)
+        add_step(pipeline, SB_OWN_SQL "DISCARD ALL");
 }
 
-bool sb_pg_reset(sb_link *base) {
-    sb_pg_link *link = (sb_pg_link *)base;
+/* For steps that change the session, which is in an unknown state if one fails. */
+static bool run_or_give_up(sb_pg_link *link, sb_pg_pipeline *pipeline, const sb_job *job,
+                           sb_error *error) {
+    bool ok = sb_pg_pipeline_run(link, pipeline, job, error);
+    if (!pipeline->complete && link->link.state == SB_LINK_READY)
+        link->link.state = SB_LINK_BROKEN;
+    return ok && sb_job_alive(job, error);
+}
+
+static bool discard_all(sb_pg_link *link, const sb_job *job, sb_error *error) {
     sb_pg_pipeline pipeline = {0};
     /* Outside a transaction, ROLLBACK would put a warning in the server's log. */
     if (PQtransactionStatus(link->conn) == PQTRANS_IDLE)
         add_step(&pipeline, SB_OWN_SQL "DISCARD ALL");
     else
         add_tidying(&pipeline);
+    sb_pg_plans_forget(&link->plans);
+    return run_or_give_up(link, &pipeline, job, error);
+}
+
+bool sb_pg_reset(sb_link *base) {
+    sb_pg_link *link = (sb_pg_link *)base;
     sb_job job = {0};
     sb_job_limit(&job, SB_STOP_TIMEOUT_MS);
     sb_error ignored;
-    return sb_pg_pipeline_run(link, &pipeline, &job, &ignored) && pipeline.complete &&
-           base->state == SB_LINK_READY && !link->bloated;
+    return discard_all(link, &job, &ignored) && base->state == SB_LINK_READY && !link->bloated;
 }
 
 static bool reports(const sb_pg_link *link, const char *setting, const char *start) {
     return sb_str_starts(sb_str_from(PQparameterStatus(link->conn, setting)), start);
 }
 
-/* The server's own limit only matters if we die. It is in whole seconds because pg_stat_statements
- * keeps an entry for each different SET. */
+/* The server's own limit only matters if we die. */
 static int64_t backstop_ms(const sb_pg_link *link, const sb_job *job) {
-    int64_t limit = SB_MIN((sb_job_remaining_ms(job) / 1000 + 2) * 1000, INT32_MAX);
+    int64_t limit = SB_MIN(sb_job_backstop_ms(job), INT32_MAX);
     return link->own_timeout_ms ? SB_MIN(limit, link->own_timeout_ms) : limit;
 }
 
-static bool run_guarded(sb_pg_link *link, const char *sql, int64_t row_limit, sb_row_sink *sink,
-                        const sb_job *job, sb_error *error) {
-    char timeout[80];
-    (void)snprintf(timeout, sizeof timeout, SB_OWN_SQL "SET LOCAL statement_timeout = %" PRId64,
-                   backstop_ms(link, job));
-    sb_pg_pipeline pipeline = {.sink = sink, .row_limit = row_limit};
-    add_step(&pipeline, SB_OWN_SQL "BEGIN READ ONLY");
-    add_step(&pipeline, timeout);
+static const char *write_timeout(char out[static SETTING_BYTES], const char *scope, int64_t ms) {
+    (void)snprintf(out, SETTING_BYTES, SB_OWN_SQL "SET %s statement_timeout = %" PRId64, scope, ms);
+    return out;
+}
+
+/* The reads of a burst mostly have the same limit, which the session can then hold for them. */
+static bool set_session_backstop(sb_pg_link *link, int64_t ms, const sb_job *job, sb_error *error) {
+    char timeout[SETTING_BYTES];
+    sb_pg_pipeline pipeline = {{write_timeout(timeout, "SESSION", ms)}, 1, .keeps_plans = true};
+    link->plans.backstop_ms = ms;
+    return run_or_give_up(link, &pipeline, job, error);
+}
+
+static void add_text_settings(sb_pg_pipeline *pipeline, const sb_pg_link *link) {
     if (!reports(link, "standard_conforming_strings", "on"))
-        add_step(&pipeline, SB_OWN_SQL "SET LOCAL " PLAIN_STRINGS);
+        add_step(pipeline, SB_OWN_SQL "SET LOCAL " PLAIN_STRINGS);
     if (!reports(link, "DateStyle", "ISO"))
-        add_step(&pipeline, SB_OWN_SQL "SET LOCAL DateStyle = ISO");
+        add_step(pipeline, SB_OWN_SQL "SET LOCAL DateStyle = ISO");
     if (link->rounds_floats)
-        add_step(&pipeline, SB_OWN_SQL "SET LOCAL extra_float_digits = 3");
+        add_step(pipeline, SB_OWN_SQL "SET LOCAL extra_float_digits = 3");
     /* Such a database may hold any bytes, and would fail a query rather than send them as UTF-8. */
     if (reports(link, "server_encoding", "SQL_ASCII"))
-        add_step(&pipeline, SB_OWN_SQL "SET LOCAL client_encoding = SQL_ASCII");
+        add_step(pipeline, SB_OWN_SQL "SET LOCAL client_encoding = SQL_ASCII");
     /* Behind PgBouncer, DISCARD ALL takes the encoding back to the database's own. */
     else if (!reports(link, "client_encoding", "UTF8"))
-        add_step(&pipeline, SB_OWN_SQL "SET LOCAL client_encoding = UTF8");
-    pipeline.subject = pipeline.step_count;
-    add_step(&pipeline, sql);
-    add_tidying(&pipeline);
+        add_step(pipeline, SB_OWN_SQL "SET LOCAL client_encoding = UTF8");
+}
 
-    bool ok = sb_pg_pipeline_run(link, &pipeline, job, error);
+/* `pipeline` is given its steps here. */
+static bool try_guarded(sb_pg_link *link, const char *sql, sb_pg_pipeline *pipeline,
+                        const sb_job *job, sb_error *error) {
+    int64_t limit_ms = backstop_ms(link, job);
+    if (pipeline->keeps_plans && link->plans.count == 0 &&
+        !set_session_backstop(link, limit_ms, job, error))
+        return false;
+    char timeout[SETTING_BYTES];
+    add_step(pipeline, SB_OWN_SQL "BEGIN READ ONLY");
+    if (limit_ms != link->plans.backstop_ms)
+        add_step(pipeline, write_timeout(timeout, "LOCAL", limit_ms));
+    add_text_settings(pipeline, link);
+    pipeline->subject = pipeline->step_count;
+    add_step(pipeline, sql);
+    add_tidying(pipeline);
+
+    bool ok = sb_pg_pipeline_run(link, pipeline, job, error);
+    pipeline->step_count = 0;
     if (link->link.state == SB_LINK_READY &&
-        (link->bloated || (!pipeline.complete && !sb_pg_reset(&link->link))))
+        (link->bloated || (!pipeline->complete && !sb_pg_reset(&link->link))))
         link->link.state = SB_LINK_BROKEN;
     return ok;
+}
+
+/* A failure resets the link, so a second try has new plans. */
+static bool run_guarded(sb_pg_link *link, const char *sql, sb_pg_pipeline pipeline,
+                        const sb_job *job, sb_error *error) {
+    return try_guarded(link, sql, &pipeline, job, error) ||
+           (pipeline.outdated && link->link.state == SB_LINK_READY &&
+            try_guarded(link, sql, &pipeline, job, error));
+}
+
+static bool is_select(const sb_statement *statement) {
+    const sb_sql_verdict *verdict = statement->verdict;
+    return verdict && verdict->class == SB_SQL_READ && strcmp(verdict->verb, "SELECT") == 0;
 }
 
 /* A LIMIT lets the server plan for few rows and end by itself, and costs no cancel. An OFFSET
  * keeps the rows of earlier pages off the wire. */
 static bool takes_limit(const sb_statement *statement) {
-    const sb_sql_verdict *verdict = statement->verdict;
-    return statement->max_rows > 0 && verdict && verdict->class == SB_SQL_READ &&
-           !verdict->own_limit && strcmp(verdict->verb, "SELECT") == 0;
+    return statement->max_rows > 0 && is_select(statement) && !statement->verdict->own_limit;
 }
 
 /* A prepared transaction has left the session, so no rollback or DISCARD would end it. */
@@ -101,7 +153,8 @@ static bool prepares_transaction(sb_str sql) {
 }
 
 static bool run_read(sb_pg_link *link, const sb_statement *statement, const char *sql,
-                     sb_row_sink *sink, const sb_job *job, sb_error *error) {
+                     sb_row_sink *sink, bool in_burst, const sb_job *job, sb_error *error) {
+    sb_pg_pipeline pipeline = {.sink = sink, .keeps_plans = in_burst};
     if (prepares_transaction(statement->sql))
         return SB_FAIL(error, SB_ERR_DENIED, "A read may not prepare a transaction.");
     if (takes_limit(statement)) {
@@ -110,16 +163,17 @@ static bool run_read(sb_pg_link *link, const sb_statement *statement, const char
                             ? sb_format("%s\nLIMIT %" PRId64 " OFFSET %" PRId64, sql, rows, skipped)
                             : sb_format("%s\nLIMIT %" PRId64, sql, rows);
         sink->skipped = skipped;
-        bool ok = run_guarded(link, limited, rows, sink, job, error);
+        pipeline.row_limit = rows;
+        bool ok = run_guarded(link, limited, pipeline, job, error);
         free(limited);
         /* A syntax error must be about the caller's own text. One with a position comes before
          * anything has run. */
         if (ok || link->link.state != SB_LINK_READY || !error->position ||
             strcmp(error->sqlstate, SYNTAX_ERROR) != 0)
             return ok;
-        sink->skipped = 0;
+        sink->skipped = pipeline.row_limit = 0;
     }
-    return run_guarded(link, sql, 0, sink, job, error);
+    return run_guarded(link, sql, pipeline, job, error);
 }
 
 static bool run_bare(sb_pg_link *link, const sb_statement *statement, const char *sql,
@@ -136,7 +190,7 @@ static bool run_bare(sb_pg_link *link, const sb_statement *statement, const char
                                .writes = statement->mode == SB_RUN_WRITE};
     /* CONCURRENTLY cannot be in a transaction, so the setting is the session's. Sent together, the
      * three stay on one server connection behind PgBouncer. */
-    char timeout[64];
+    char timeout[SETTING_BYTES];
     if (statement->lock_timeout_ms) {
         (void)snprintf(timeout, sizeof timeout, SB_OWN_SQL "SET lock_timeout = %" PRId64,
                        statement->lock_timeout_ms);
@@ -149,12 +203,24 @@ static bool run_bare(sb_pg_link *link, const sb_statement *statement, const char
     return sb_pg_pipeline_run(link, &pipeline, job, error);
 }
 
+static bool joins_burst(sb_pg_link *link, const sb_statement *statement) {
+    if (link->direct && statement->mode == SB_RUN_GUARDED && is_select(statement) &&
+        sb_pg_is_plain_read(statement->sql))
+        return sb_pg_burst_count(&link->burst);
+    link->burst = (sb_pg_burst){0};
+    return false;
+}
+
 bool sb_pg_run(sb_link *base, const sb_statement *statement, sb_row_sink *sink, const sb_job *job,
                sb_error *error) {
     sb_pg_link *link = (sb_pg_link *)base;
+    bool in_burst = joins_burst(link, statement);
+    if (!in_burst && link->plans.count > 0 && !discard_all(link, job, error))
+        return false;
     char *sql = sb_str_dup(statement->sql);
-    bool ok = statement->mode == SB_RUN_GUARDED ? run_read(link, statement, sql, sink, job, error)
-                                                : run_bare(link, statement, sql, sink, job, error);
+    bool ok = statement->mode == SB_RUN_GUARDED
+                  ? run_read(link, statement, sql, sink, in_burst, job, error)
+                  : run_bare(link, statement, sql, sink, job, error);
     free(sql);
     return ok;
 }

@@ -1,0 +1,67 @@
+/* Tells which reads form a burst. */
+#include "burst.h"
+
+#include "sqlbridge/base/clock.h"
+#include "sqlbridge/sql/lexer.h"
+
+/* Also the longest that a plan is used. */
+#define PERIOD_MS 250
+/* Keeping plans costs two more round trips a period, which fewer reads would not win back. */
+#define READS_BEFORE_BURST 8
+/* Bounds the memory of the plans, here and in the server. */
+#define PLAIN_MAX_BYTES (4 * SB_KIB)
+
+bool sb_pg_burst_count(sb_pg_burst *burst) {
+    int64_t now = sb_clock_ms();
+    if (burst->reads == 0 || now - burst->since_ms >= PERIOD_MS)
+        *burst = (sb_pg_burst){now};
+    return ++burst->reads > READS_BEFORE_BURST;
+}
+
+static bool is_name(sb_token token) {
+    return token.kind == SB_TOKEN_WORD || token.kind == SB_TOKEN_NAME;
+}
+
+/* A function may run any SQL that it is given. Even a harmless one would do: in FROM it makes its
+ * result a row `t`, and `t.f` then calls `f` on that. An aggregate cannot stand there. */
+static bool opens_no_call(sb_token second_last, sb_token last) {
+    static const char harmless[] = "select from join on using where and or not in exists any all "
+                                   "as by having union over filter count sum avg min max";
+    return !is_name(last) ||
+           (sb_str_among(last.text, harmless) && !sb_token_is_symbol(second_last, '.'));
+}
+
+/* A time such as 'now' is fixed when it is parsed. Escapes could spell one, and so could two
+ * strings in a row, which are joined. */
+static bool is_timeless(sb_token last, sb_token string) {
+    static const char *const times[] = {"now", "today", "tomorrow", "yesterday", "\\"};
+    for (size_t i = 0; i < SB_COUNT(times); i++)
+        if (sb_str_find_nocase(string.text, sb_str_from(times[i])))
+            return false;
+    return last.kind != SB_TOKEN_STRING;
+}
+
+static bool is_plain(sb_token second_last, sb_token last, sb_token token) {
+    if (token.kind == SB_TOKEN_STRING)
+        return is_timeless(last, token);
+    if (sb_token_is_symbol(token, '('))
+        return opens_no_call(second_last, last);
+    if (sb_token_is_symbol(token, '.')) /* (x).f is a call too */
+        return is_name(last);
+    return token.kind != SB_TOKEN_BROKEN;
+}
+
+bool sb_pg_is_plain_read(sb_str sql) {
+    /* That view lists the plans of other callers, and U& could spell its name. */
+    if (sql.len > PLAIN_MAX_BYTES || sb_str_find_nocase(sql, SB_STR("pg_prepared_statement")) ||
+        sb_str_find_nocase(sql, SB_STR("u&")))
+        return false;
+    sb_lexer lexer = sb_lexer_start(sql, SB_DIALECT_POSTGRES);
+    sb_token second_last = {0}, last = {0};
+    for (sb_token token; (token = sb_lexer_next(&lexer)).kind != SB_TOKEN_END; last = token) {
+        if (!is_plain(second_last, last, token))
+            return false;
+        second_last = last;
+    }
+    return true;
+}
