@@ -25,6 +25,6 @@ bool sb_job_alive(const sb_job *job, sb_error *error) {
     return true;
 }
 
-int64_t sb_job_backstop_ms(const sb_job *job) {
-    return (sb_job_remaining_ms(job) + 1999) / 1000 * 1000;
+int64_t sb_job_backstop_ms(const sb_job *job, int64_t step_ms) {
+    return (SB_MAX(sb_job_remaining_ms(job), 0) + 2 * step_ms - 1) / step_ms * step_ms;
 }

@@ -27,6 +27,6 @@ int64_t sb_job_remaining_ms(const sb_job *job);
 /* False with SB_ERR_TIMEOUT or SB_ERR_CANCELLED once the work should stop. */
 SB_MUST_CHECK bool sb_job_alive(const sb_job *job, sb_error *error);
 
-/* A time limit for the database itself, which ends a second or two after the job's. It is in whole
- * seconds, so that jobs of one length set it with the same statement. */
-int64_t sb_job_backstop_ms(const sb_job *job);
+/* A time limit for the database itself, which ends a step or two after the job's. It is in whole
+ * steps, so that jobs of one length set it with the same statement. */
+int64_t sb_job_backstop_ms(const sb_job *job, int64_t step_ms);

@@ -104,7 +104,8 @@ static const char *keep(sb_mysql_link *link, const char *text) {
 
 static bool learn_server(sb_mysql_link *link, sb_error *error) {
     MYSQL_RES *result = sb_mysql_ask(
-        link->mysql, SB_OWN_SQL "SELECT @@version, " IDENTITY ", @@sql_mode LIMIT 1", error);
+        link->mysql,
+        SB_OWN_SQL "SELECT @@version, " IDENTITY ", @@sql_mode, CONNECTION_ID() LIMIT 1", error);
     if (!result)
         return false;
     MYSQL_ROW row = mysql_fetch_row(result);
@@ -112,6 +113,8 @@ static bool learn_server(sb_mysql_link *link, sb_error *error) {
         link->mariadb = sb_str_find(sb_str_from(row[0]), SB_STR("MariaDB")) != NULL;
         link->identity = keep(link, row[1]);
         link->sql_mode = sb_mysql_safe_mode(row[2], &link->arena);
+        /* A proxy greets us with a number of its own. */
+        link->direct = row[3] && strtoul(row[3], NULL, 10) == mysql_thread_id(link->mysql);
     }
     mysql_free_result(result);
     return row || SB_FAIL(error, SB_ERR_UNAVAILABLE, "The server did not give its settings.");
@@ -146,6 +149,7 @@ void sb_mysql_close(sb_link *base) {
     static const sb_job expired; /* a farewell is not worth a wait */
     sb_mysql_wait_for(&expired);
     mysql_close(link->mysql);
+    sb_buf_fini(&link->setup);
     sb_arena_fini(&link->arena);
     free(link);
 }

@@ -7,12 +7,18 @@
 
 #include <mysql.h>
 
+#define SB_MYSQL_SHAPES 61
+
 typedef struct {
     sb_link base;
     MYSQL *mysql;
     sb_target target; /* kept, since a statement is stopped from a second connection */
     bool mariadb;
-    bool resetting;       /* the reply to a reset has not been read */
+    bool direct;     /* no proxy stands between, which might not take two commands at once */
+    int replies_due; /* to commands that were sent ahead */
+    sb_buf setup;    /* the last statement's settings */
+    bool set_ahead;  /* they were sent again after the reset, and nothing has run since */
+    uint64_t exact_shapes[SB_MYSQL_SHAPES];
     const char *identity; /* tells this server from others behind the same address */
     const char *sql_mode; /* the server's, less the modes that change how text is read */
     sb_arena arena;
@@ -62,8 +68,16 @@ const char *sb_mysql_safe_mode(const char *sql_mode, sb_arena *arena);
 bool sb_mysql_run(sb_link *base, const sb_statement *statement, sb_row_sink *sink,
                   const sb_job *job, sb_error *error);
 
+/* shapes.c */
+
+/* The same for reads that differ only in their numbers and strings. */
+uint64_t sb_mysql_shape(sb_str sql);
+bool sb_mysql_shape_is_exact(const sb_mysql_link *link, uint64_t shape);
+void sb_mysql_note_shape(sb_mysql_link *link, uint64_t shape, bool exact);
+
 /* prepared.c */
 
+bool sb_mysql_has_float(const MYSQL_FIELD *fields, size_t count);
 /* Sets `prepared` only if the read needs the binary protocol and can have it. Any fault of the
  * SQL's own is left for the text protocol to report; false means that the link or the job has
  * ended. */
@@ -76,11 +90,12 @@ MYSQL_ROW sb_mysql_prepared_fetch(sb_mysql_prepared *prepared);
 const unsigned long *sb_mysql_prepared_lengths(const sb_mysql_prepared *prepared);
 void sb_mysql_prepared_free(sb_mysql_prepared *prepared); /* takes NULL too */
 
-/* reset.c */
+/* session.c */
 
+/* Call it before each statement. A failure marks the link. */
+SB_MUST_CHECK bool sb_mysql_set_up(sb_mysql_link *link, const sb_statement *statement,
+                                   const sb_job *job, sb_error *error);
 void sb_mysql_begin_reset(sb_mysql_link *link);
-/* Call it before anything else is sent. After a false the link must not be used. */
-SB_MUST_CHECK bool sb_mysql_finish_reset(sb_mysql_link *link, sb_error *error);
 bool sb_mysql_usable(sb_link *base);
 bool sb_mysql_reset(sb_link *base);
 

@@ -28,9 +28,8 @@ struct sb_mysql_prepared {
     sb_arena arena;
 };
 
-static bool has_float(MYSQL_STMT *statement) {
-    const MYSQL_FIELD *fields = mariadb_stmt_fetch_fields(statement);
-    for (unsigned i = 0; i < mysql_stmt_field_count(statement); i++)
+bool sb_mysql_has_float(const MYSQL_FIELD *fields, size_t count) {
+    for (size_t i = 0; i < count; i++)
         if (fields[i].type == MYSQL_TYPE_FLOAT)
             return true;
     return false;
@@ -40,7 +39,9 @@ bool sb_mysql_prepare_if_inexact(MYSQL *mysql, sb_str sql, sb_mysql_prepared **p
                                  sb_error *error) {
     MYSQL_STMT *statement = mysql_stmt_init(mysql);
     bool ready = mysql_stmt_prepare(statement, sql.ptr, sql.len) == 0;
-    if (ready && mysql_stmt_param_count(statement) == 0 && has_float(statement)) {
+    if (ready && mysql_stmt_param_count(statement) == 0 &&
+        sb_mysql_has_float(mariadb_stmt_fetch_fields(statement),
+                           mysql_stmt_field_count(statement))) {
         *prepared = SB_NEW(sb_mysql_prepared);
         (*prepared)->statement = statement;
         return true;

@@ -2,10 +2,9 @@
  */
 #include "link.h"
 
+#include "sqlbridge/base/clock.h"
 #include "sqlbridge/sql/filter.h"
 #include "sqlbridge/sql/quote.h"
-
-#include <inttypes.h>
 
 /* Rows past the sink's last are dropped for this long, which is about what a new connection costs;
  * after that the statement is killed. */
@@ -14,41 +13,9 @@
 #define KEPT_ROW_BYTES (4 * SB_MIB)
 /* A fast stream never waits, so the job is also looked at between rows. */
 #define ROWS_PER_JOB_CHECK 1024
-#define MARIADB_11_1 110100
-
-/* A limit would change the plan that EXPLAIN shows. */
-static bool takes_row_limit(const sb_statement *statement) {
-    if (statement->mode != SB_RUN_GUARDED || statement->max_rows == 0)
-        return false;
-    sb_lexer lexer = sb_lexer_start(statement->sql, SB_DIALECT_MYSQL);
-    sb_token first = sb_lexer_next(&lexer);
-    return !sb_token_is(first, "explain") && !sb_token_is(first, "analyze") &&
-           !sb_token_is(first, "describe") && !sb_token_is(first, "desc");
-}
-
-static const char *read_only_variable(const sb_mysql_link *link) {
-    bool old_name = link->mariadb && mysql_get_server_version(link->mysql) < MARIADB_11_1;
-    return old_name ? "tx_read_only" : "transaction_read_only";
-}
-
-/* Read-only is set for the session, because DDL commits its way out of a read-only transaction.
- * The time limit holds even if this process dies. */
-static void write_setup(sb_buf *out, const sb_mysql_link *link, const sb_statement *statement,
-                        const sb_job *job) {
-    int64_t limit_ms = SB_MAX(sb_job_remaining_ms(job), 0) + 1;
-    sb_buf_printf(out,
-                  "SET NAMES utf8mb4, autocommit=%d, sql_mode=", statement->mode != SB_RUN_WRITE);
-    sb_sql_quote_text(out, sb_str_from(link->sql_mode), SB_DIALECT_MYSQL);
-    if (link->mariadb)
-        sb_buf_printf(out, ", max_statement_time=%" PRId64 "e-3", limit_ms);
-    else
-        sb_buf_printf(out, ", max_execution_time=%" PRId64, limit_ms);
-    if (link->target.access == SB_READ_LOGIN || statement->mode == SB_RUN_GUARDED)
-        sb_buf_printf(out, ", %s=1", read_only_variable(link));
-    /* Always set, since a limit of the server's own would cut results without a word. */
-    sb_buf_printf(out, ", sql_select_limit=%" PRIu64,
-                  takes_row_limit(statement) ? (uint64_t)statement->max_rows : UINT64_MAX);
-}
+/* A link that is lost this soon, with nothing heard, was dead before: nobody ended the statement.
+ */
+#define DEAD_BEFORE_MS 250
 
 /* Our parameters go in as quoted text, which keeps every result in the text protocol. */
 static void write_statement(sb_buf *out, const sb_statement *statement) {
@@ -79,6 +46,7 @@ typedef struct {
     const sb_job *job; /* `draining` after a read's sink wants no more */
     sb_job draining;
     sb_mysql_prepared *prepared; /* NULL over the text protocol */
+    bool heard;                  /* a result has begun */
     bool saw_large_row;
 } reading;
 
@@ -107,7 +75,7 @@ static row_shape announce_columns(MYSQL_RES *result, sb_row_sink *sink, sb_arena
     sb_result_column *columns = SB_ARENA_NEW(arena, sb_result_column, count);
     for (size_t i = 0; i < count; i++)
         columns[i] = sb_mysql_column(&shape.fields[i], &shape.kinds[i]);
-    if (sink)
+    if (sink && sink->columns)
         sink->columns(sink, columns, count);
     return shape;
 }
@@ -127,6 +95,7 @@ static void deliver_row(reading *read, const row_shape *shape, MYSQL_ROW row,
 
 static bool read_rows(reading *read, MYSQL_RES *result, sb_error *error) {
     MYSQL *mysql = read->link->mysql;
+    read->heard = true;
     sb_arena arena = {0};
     row_shape shape = announce_columns(result, read->sink, &arena);
     MYSQL_ROW row;
@@ -169,13 +138,31 @@ static bool may_give_floats(const sb_statement *statement) {
            (strcmp(verdict->verb, "SELECT") == 0 || strcmp(verdict->verb, "TABLE") == 0);
 }
 
-static bool send_and_read(reading *read, sb_str sql, sb_error *error) {
-    MYSQL *mysql = read->link->mysql;
-    if (may_give_floats(read->statement) &&
-        !sb_mysql_prepare_if_inexact(mysql, sql, &read->prepared, error))
+static bool read_as_text(reading *read, sb_str sql, sb_error *error) {
+    return sb_mysql_send(read->link->mysql, sql, error) && read_results(read, error);
+}
+
+static bool read_exactly(reading *read, sb_str sql, sb_error *error) {
+    sb_mysql_link *link = read->link;
+    MYSQL *mysql = link->mysql;
+    uint64_t shape = sb_mysql_shape(sql);
+    if (sb_mysql_shape_is_exact(link, shape)) {
+        if (!sb_mysql_send(mysql, sql, error))
+            return false;
+        if (!sb_mysql_has_float(mysql->fields, mysql_field_count(mysql)))
+            return read_results(read, error);
+        /* The table has changed, so these rows are dropped. */
+        sb_row_sink *sink = read->sink;
+        read->sink = NULL;
+        if (!read_results(read, error))
+            return false;
+        read->sink = sink;
+    }
+    if (!sb_mysql_prepare_if_inexact(mysql, sql, &read->prepared, error))
         return false;
+    sb_mysql_note_shape(link, shape, !read->prepared);
     if (!read->prepared)
-        return sb_mysql_send(mysql, sql, error) && read_results(read, error);
+        return read_as_text(read, sql, error);
     MYSQL_RES *columns = sb_mysql_prepared_run(read->prepared);
     return columns ? read_rows(read, columns, error) : sb_mysql_fail(mysql, error);
 }
@@ -183,12 +170,17 @@ static bool send_and_read(reading *read, sb_str sql, sb_error *error) {
 static bool execute(sb_mysql_link *link, const sb_statement *statement, sb_str sql,
                     sb_row_sink *sink, const sb_job *job, sb_error *error) {
     reading read = {.link = link, .statement = statement, .sink = sink, .job = job};
-    bool ok = send_and_read(&read, sql, error);
+    int64_t began_ms = sb_clock_ms();
+    bool ok = may_give_floats(statement) ? read_exactly(&read, sql, error)
+                                         : read_as_text(&read, sql, error);
     bool gave_up = !ok && sb_job_remaining_ms(read.job) <= 0;
     if (gave_up || (!ok && (error->code == SB_ERR_CANCELLED || error->code == SB_ERR_TOO_LARGE)))
         sb_mysql_kill(link);
-    else if (read.saw_large_row ||
-             (!ok && (error->code == SB_ERR_UNAVAILABLE || sb_mysql_lost(link->mysql))))
+    else if (!ok && (error->code == SB_ERR_UNAVAILABLE || sb_mysql_lost(link->mysql)))
+        link->base.state = !read.heard && sb_clock_ms() - began_ms < DEAD_BEFORE_MS
+                               ? SB_LINK_STALE
+                               : SB_LINK_BROKEN;
+    else if (read.saw_large_row)
         link->base.state = SB_LINK_BROKEN;
     sb_mysql_wait_for(job);
     sb_mysql_prepared_free(read.prepared);
@@ -215,18 +207,12 @@ bool sb_mysql_run(sb_link *base, const sb_statement *statement, sb_row_sink *sin
                   const sb_job *job, sb_error *error) {
     sb_mysql_link *link = (sb_mysql_link *)base;
     sb_buf sql = {0};
-    sb_buf setup = {0};
     write_statement(&sql, statement);
-    write_setup(&setup, link, statement, job);
     sb_mysql_wait_for(job);
 
     bool ok =
         statement->mode != SB_RUN_GUARDED || sb_mysql_check_statement(sb_buf_str(&sql), error);
-    if (ok && !(sb_mysql_finish_reset(link, error) &&
-                sb_mysql_send(link->mysql, sb_buf_str(&setup), error))) {
-        base->state = error->code == SB_ERR_UNAVAILABLE ? SB_LINK_STALE : SB_LINK_BROKEN;
-        ok = false;
-    }
+    ok = ok && sb_mysql_set_up(link, statement, job, error);
     if (ok && statement->mode == SB_RUN_WRITE)
         ok = write_and_commit(link, statement, sb_buf_str(&sql), sink, job, error);
     else if (ok)
@@ -235,6 +221,5 @@ bool sb_mysql_run(sb_link *base, const sb_statement *statement, sb_row_sink *sin
     if (statement->mode == SB_RUN_GUARDED && base->state == SB_LINK_READY)
         sb_mysql_begin_reset(link);
     sb_buf_fini(&sql);
-    sb_buf_fini(&setup);
     return ok;
 }

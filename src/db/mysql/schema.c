@@ -15,30 +15,30 @@
 
 #define TABLE_KEY "CONCAT(table_schema, CHAR(0), table_name)"
 
-/* No one view says cheaply whether the catalogue changed, but the server counts its DDL. */
-bool sb_mysql_schema_version(sb_link *base, uint64_t *version, const sb_job *job, sb_error *error) {
+typedef struct {
+    sb_row_sink sink;
+    sb_buf state;
+} counters;
+
+static bool take_counter(sb_row_sink *sink, const sb_value *row, size_t count) {
     static const char *const verbs[] = {"Com_alter",  "Com_create", "Com_drop",
                                         "Com_rename", "Com_grant",  "Com_revoke"};
-    sb_mysql_link *link = (sb_mysql_link *)base;
-    sb_mysql_wait_for(job);
-    MYSQL_RES *counters = NULL;
-    if (sb_mysql_finish_reset(link, error))
-        counters = sb_mysql_ask(link->mysql, SB_OWN_SQL "SHOW GLOBAL STATUS LIKE 'Com\\_%'", error);
-    if (!counters) {
-        base->state = error->code == SB_ERR_UNAVAILABLE ? SB_LINK_STALE : SB_LINK_BROKEN;
-        return false;
-    }
-    sb_buf state = {0};
-    sb_buf_int(&state, sb_clock_ms() / VERSION_LIFETIME_MS);
-    sb_buf_puts(&state, link->identity);
-    for (MYSQL_ROW row; (row = mysql_fetch_row(counters));)
-        for (size_t i = 0; i < SB_COUNT(verbs); i++)
-            if (sb_str_starts(sb_str_from(row[0]), verbs[i]))
-                sb_buf_printf(&state, ",%s", row[1]);
-    *version = sb_hash(sb_buf_str(&state));
-    sb_buf_fini(&state);
-    mysql_free_result(counters);
+    for (size_t i = 0; count == 2 && i < SB_COUNT(verbs); i++)
+        if (sb_str_starts(row[0].text, verbs[i]))
+            sb_buf_printf(&((counters *)sink)->state, ",%.*s", SB_STR_ARG(row[1].text));
     return true;
+}
+
+/* No one view says cheaply whether the catalogue changed, but the server counts its DDL. */
+bool sb_mysql_schema_version(sb_link *base, uint64_t *version, const sb_job *job, sb_error *error) {
+    sb_statement show = {SB_STR(SB_OWN_SQL "SHOW GLOBAL STATUS LIKE 'Com\\_%'"), SB_RUN_OWN};
+    counters seen = {{.row = take_counter}};
+    sb_buf_int(&seen.state, sb_clock_ms() / VERSION_LIFETIME_MS);
+    sb_buf_puts(&seen.state, ((sb_mysql_link *)base)->identity);
+    bool ok = sb_mysql_run(base, &show, &seen.sink, job, error);
+    *version = sb_hash(sb_buf_str(&seen.state));
+    sb_buf_fini(&seen.state);
+    return ok;
 }
 
 /* What the first statements have shown: the builder's context. */
@@ -178,6 +178,9 @@ bool sb_mysql_read_schema(sb_builder *builder, sb_error *error) {
     builder->context = &found;
     bool ok = sb_builder_read(builder, SB_OWN_SQL "SELECT DATABASE(), @@version LIKE '%MariaDB%'",
                               on_database, error);
+    /* Or it would look up each index in its tables of statistics, which we do not ask for. */
+    if (ok && found & IS_MARIADB)
+        ok = sb_builder_read(builder, SB_OWN_SQL "SET use_stat_tables = never", NULL, error);
     const char *scope = builder->schema->database
                             ? "= DATABASE()"
                             : "NOT IN ('mysql', 'information_schema', 'performance_schema', 'sys')";

@@ -17,6 +17,7 @@
 #include <stdlib.h>
 
 #define SYNTAX_ERROR "42601"
+#define BACKSTOP_STEP_MS 1000
 #define SETTING_BYTES 80
 #define PLAIN_STRINGS "standard_conforming_strings = on"
 
@@ -68,7 +69,7 @@ static bool reports(const sb_pg_link *link, const char *setting, const char *sta
 
 /* The server's own limit only matters if we die. */
 static int64_t backstop_ms(const sb_pg_link *link, const sb_job *job) {
-    int64_t limit = SB_MIN(sb_job_backstop_ms(job), INT32_MAX);
+    int64_t limit = SB_MIN(sb_job_backstop_ms(job, BACKSTOP_STEP_MS), INT32_MAX);
     return link->own_timeout_ms ? SB_MIN(limit, link->own_timeout_ms) : limit;
 }
 
