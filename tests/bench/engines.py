@@ -31,7 +31,8 @@ from support.server import Server, entry
 from support.shim import Json, Shim
 from support.sqlite import SqliteFile
 
-SECONDS_EACH = 0.7
+ROUNDS, SECONDS_EACH = 9, 0.2
+WARM_UP_ROUNDS = 10  # Node compiles as it goes
 TABLE_COUNT = 2000
 ROOMY = ("--max-bytes", "4000000")  # so that we cut nothing that DBHub returns
 LAST_EMAIL = b"user1000@example.com"
@@ -178,11 +179,29 @@ def start_dbhub(stack: ExitStack, transport: str, database: EngineDatabase, home
     return Contender(process.pid, dbhub_call, poster(stack, port, "/mcp"))
 
 
-def measure(start: Callable[..., Contender], *where: object) -> list[tuple[float, float]]:
-    """For each work, its time and the peak memory so far."""
+def measure(contenders: list[Contender], work: Work) -> list[tuple[float, float]]:
+    """For each, its time and its peak memory so far. They take turns, so that a slow moment hits both."""
+    warm_up, counted = (WARM_UP_ROUNDS, ROUNDS) if work.sql else (0, 1 if work.once else 3)
+    rounds = [[each.milliseconds(work) for each in contenders] for _ in range(warm_up + counted)]
+    times = map(statistics.median, zip(*rounds[warm_up:], strict=True))
+    return [(ms, peak_mib(each.pid)) for ms, each in zip(times, contenders, strict=True)]
+
+
+def compare(transport: str, database: EngineDatabase, home: Path) -> None:
     with ExitStack() as stack:
-        contender = start(stack, *where)
-        return [(contender.milliseconds(work), peak_mib(contender.pid)) for work in WORKS]
+        starts = [start_ours] if database.engine == "duckdb" else [start_ours, start_dbhub]
+        contenders = []
+        for start in starts:
+            contenders.append(start(stack, transport, database, home))
+            # Ours logs in first, since DBHub cannot make MySQL's first login without TLS.
+            contenders[-1].milliseconds(WORKS[0])
+        for work in WORKS:
+            (ms, mib), *peers = measure(contenders, work)
+            peer_ms, ratio, peer_mib = (
+                (f"{peers[0][0]:.2f}", f"{peers[0][0] / ms:.1f}x", f"{peers[0][1]:.0f}") if peers else "---"
+            )
+            cells = [database.engine, transport, work.name, f"{ms:.2f}", peer_ms, ratio, f"{mib:.0f}", peer_mib]
+            print(f"| {' | '.join(cells)} |", flush=True)
 
 
 def main() -> None:
@@ -193,15 +212,7 @@ def main() -> None:
     for engine in sys.argv[1:] or ["mariadb", "mysql", "duckdb"]:
         with tempfile.TemporaryDirectory() as folder, filled(engine, Path(folder)) as database:
             for transport in ("stdio", "http"):
-                where = (transport, database, Path(folder))
-                ours = measure(start_ours, *where)
-                theirs = [None] * len(WORKS) if engine == "duckdb" else measure(start_dbhub, *where)
-                for work, (ms, mib), peer in zip(WORKS, ours, theirs, strict=True):
-                    peer_ms, ratio, peer_mib = (
-                        (f"{peer[0]:.2f}", f"{peer[0] / ms:.1f}x", f"{peer[1]:.0f}") if peer else "---"
-                    )
-                    cells = [engine, transport, work.name, f"{ms:.2f}", peer_ms, ratio, f"{mib:.0f}", peer_mib]
-                    print(f"| {' | '.join(cells)} |", flush=True)
+                compare(transport, database, Path(folder))
 
 
 if __name__ == "__main__":
