@@ -53,6 +53,7 @@ if(SQLBRIDGE_TESTS)
   add_subdirectory(tests/unit)
   add_subdirectory(tests/fuzz)
   add_subdirectory(tests/db)
+  add_subdirectory(tests/brain)
 endif()
 
 include(src/packaging.cmake)

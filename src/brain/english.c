@@ -91,7 +91,7 @@ static const char *const synonyms[] = {
     " film movie ",
     " car automobile vehicle ",
     " doctor physician ",
-    " teacher instructor professor lecturer ",
+    " teacher instructor professor lecturer faculty ",
     " student pupil ",
     " university universities college ",
     " course class classes ",
@@ -114,6 +114,13 @@ static const char *const synonyms[] = {
     " start begin ",
     " end finish ",
     " comment remark ",
+    " surname lastname lname ",
+    " forename firstname fname ",
+    " color colour ",
+    " result outcome ",
+    " head leader chief ",
+    " topic theme ",
+    " altitude elevation ",
 };
 
 /* Words that call each other to mind. */
@@ -128,10 +135,10 @@ static const char *const associations[] = {
     " shipment shipped delivered ",
     " company organization business ",
     " ticket issue incident ",
-    " review rating feedback ",
+    " review rating feedback score ",
     " discount coupon promotion ",
     " category type kind ",
-    " age old older oldest young younger youngest ",
+    " age old older oldest young younger youngest birth ",
     " height tall taller tallest ",
     " weight heavy heavier heaviest weigh ",
     " speed fast faster fastest slow slower slowest ",
@@ -141,6 +148,11 @@ static const char *const associations[] = {
     " language speak spoken ",
     " date year month day recent recently latest earliest newest ",
     " phone mobile cell ",
+    " population populous populated populace residents inhabitants ",
+    " capacity seats ",
+    " coordinates latitude longitude ",
+    " active inactive ",
+    " attendance attendees ",
 };
 
 /* Values that questions mention, and the kind of column that would hold them. */
@@ -164,6 +176,28 @@ static const struct {
     {" currency ", " usd eur gbp jpy dollar dollars euro euros yen "},
 };
 
+/* Pieces of columns' names. */
+static const struct {
+    sb_topic topic;
+    const char *pieces;
+} topic_pieces[] = {
+    {SB_TOPIC_TIME, "date time year"},
+    {SB_TOPIC_PERSON, "first_name firstname fname forename last_name lastname lname surname "
+                      "full_name fullname gender sex birth"},
+    {SB_TOPIC_PLACE, "address city country location region state"},
+    {SB_TOPIC_NAME, "name title"},
+};
+
+unsigned sb_column_topics(sb_str name) {
+    unsigned topics = 0;
+    for (size_t i = 0; i < SB_COUNT(topic_pieces); i++) {
+        sb_str rest = sb_str_from(topic_pieces[i].pieces);
+        for (sb_str piece; sb_str_split(&rest, ' ', &piece);)
+            topics |= sb_str_find_nocase(name, piece) ? topic_pieces[i].topic : 0;
+    }
+    return topics;
+}
+
 bool sb_word_in(sb_str word, const char *list) {
     char spaced[MAX_LISTED_BYTES + sizeof "  "] = " ";
     if (!word.len || word.len > MAX_LISTED_BYTES)
@@ -183,7 +217,9 @@ bool sb_word_is_operation(sb_str word) {
 
 bool sb_word_is_vague(sb_str word) {
     return sb_word_in(word, " people person persons record records row rows entry entries detail "
-                            "details data thing things ");
+                            "details data thing things made make makes making use using given take "
+                            "takes took taken held receive received based called related found "
+                            "provided write down full available popular best single word ");
 }
 
 bool sb_word_is_table_kind(sb_str word) {

@@ -11,10 +11,20 @@ bool sb_word_is_filler(sb_str word);
 /* More often asks for a calculation than names a column: average, highest. */
 bool sb_word_is_operation(sb_str word);
 
-/* May stand for the rows of any table: people, records. */
+/* Could be said of any table: people, records, made, taken. */
 bool sb_word_is_vague(sb_str word);
 /* In a table's name, says what kind of table it is and not what it holds: master, header, tbl. */
 bool sb_word_is_table_kind(sb_str word);
+
+/* What a question can be about without naming a column: 1998, Ana Lima, in Oslo. */
+typedef enum {
+    SB_TOPIC_TIME = 1 << 0,
+    SB_TOPIC_PERSON = 1 << 1,
+    SB_TOPIC_PLACE = 1 << 2,
+    SB_TOPIC_NAME = 1 << 3
+} sb_topic;
+/* The topics that a column of this name would hold. It may be in any case. */
+unsigned sb_column_topics(sb_str name);
 
 /* The list of this word's irregular forms and usual abbreviations, or NULL. */
 const char *sb_word_forms(sb_str word);

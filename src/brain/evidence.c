@@ -66,11 +66,23 @@ static float likeness_at(const sb_question_word *word, sb_sense sense, sb_postin
     return sense.likeness * (derived ? LIKE_DERIVED : 1);
 }
 
-static void weigh_word(const sb_brain_index *index, const sb_question_word *word, size_t number,
-                       const float *coverage, sb_evidence *evidence) {
+static void note_match(sb_evidence *evidence, size_t table, size_t w, sb_match match,
+                       sb_arena *arena) {
+    float gain = match.value - evidence->matches[table][w].value;
+    if (gain <= 0)
+        return;
+    if (evidence->totals[table] == 0) /* it still shares the empty row */
+        evidence->matches[table] = SB_ARENA_NEW(arena, sb_match, evidence->question->count);
+    evidence->matches[table][w] = match;
+    evidence->totals[table] += gain;
+}
+
+static void weigh_word(const sb_brain_index *index, size_t w, sb_evidence *evidence,
+                       sb_arena *arena) {
+    const sb_question_word *word = &evidence->question->words[w];
     float named = 0, all = 0;
     count_tables(index, word, &named, &all);
-    float elsewhere = rarity(index, all);
+    float elsewhere = evidence->rarities[w] = rarity(index, all);
     float in_names = elsewhere + NAME_RARITY_SHARE * (rarity(index, named) - elsewhere);
     for (size_t s = 0; s < word->sense_count; s++) {
         sb_sense sense = word->senses[s];
@@ -78,28 +90,27 @@ static void weigh_word(const sb_brain_index *index, const sb_question_word *word
             sb_posting posting = sense.term->postings[p];
             const sb_field *field = &index->fields[posting.field];
             float alone = strengths[field->kind].alone, whole = strengths[field->kind].whole;
+            float coverage = SB_MIN(evidence->coverage[posting.field], 1);
             float value = word->weight * likeness_at(word, sense, posting) *
                           sqrtf(posting.emphasis) *
                           (field->kind == SB_FIELD_NAME ? in_names : elsewhere) *
-                          (alone + (whole - alone) * SB_MIN(coverage[posting.field], 1));
-            for (size_t t = 0; t < field->table_count; t++) {
-                float *best = &sb_evidence_for(evidence, field->tables[t])[number];
-                if (value > *best) {
-                    evidence->totals[field->tables[t]] += value - *best;
-                    *best = value;
-                }
-            }
+                          (alone + (whole - alone) * coverage);
+            for (size_t t = 0; t < field->table_count; t++)
+                note_match(evidence, field->tables[t], w, (sb_match){value, coverage, field->kind},
+                           arena);
         }
     }
 }
 
 sb_evidence sb_evidence_weigh(const sb_brain_index *index, const sb_question *question,
                               sb_arena *arena) {
-    sb_evidence evidence = {question,
-                            SB_ARENA_NEW(arena, float, index->node_count * question->count),
-                            SB_ARENA_NEW(arena, float, index->node_count)};
-    const float *coverage = measure_coverage(index, question, arena);
+    sb_evidence evidence = {question, SB_ARENA_NEW(arena, sb_match *, index->node_count),
+                            SB_ARENA_NEW(arena, float, index->node_count),
+                            measure_coverage(index, question, arena)};
+    sb_match *empty = SB_ARENA_NEW(arena, sb_match, question->count);
+    for (size_t table = 0; table < index->node_count; table++)
+        evidence.matches[table] = empty;
     for (size_t w = 0; w < question->count; w++)
-        weigh_word(index, &question->words[w], w, coverage, &evidence);
+        weigh_word(index, w, &evidence, arena);
     return evidence;
 }

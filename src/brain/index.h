@@ -46,6 +46,8 @@ typedef struct {
 typedef struct {
     sb_words name;
     sb_words *columns;
+    size_t name_field;
+    unsigned topics;    /* of sb_topic, in its columns */
     size_t place;       /* in `by_name` */
     size_t *family;     /* [n]: how many tables have its schema and the first n words of its name */
     size_t owner_words; /* of its name, those that name another table: `order` of order_items */

@@ -1,5 +1,6 @@
 /* Tables' names as words, and the families that they form. Tables that share a schema and a prefix,
  * as billing_invoice and billing_payment do, usually belong together. */
+#include "english.h"
 #include "index.h"
 
 #include <stdlib.h>
@@ -80,20 +81,38 @@ static void count_families(sb_brain_index *index) {
     free(shared);
 }
 
+typedef struct {
+    sb_words words;
+    unsigned topics;
+} read_name;
+
+/* Most columns' names and types recur. */
+static const read_name *read_once(sb_brain_index *index, sb_map *known, const char *text) {
+    sb_str name = sb_str_from(text);
+    read_name *read = sb_map_get(known, name);
+    if (!read) {
+        read = SB_ARENA_NEW(&index->arena, read_name, 1);
+        *read =
+            (read_name){sb_words_read(index->stemmer, name, &index->arena), sb_column_topics(name)};
+        sb_map_put(known, name, read);
+    }
+    return read;
+}
+
 void sb_index_names(sb_brain_index *index) {
     sb_arena *arena = &index->arena;
-    sb_map known = {0}; /* most columns' names recur */
+    sb_map known = {0};
     for (size_t i = 0; i < index->node_count; i++) {
         const sb_table *table = &index->brain.schema->tables[i];
         sb_node *node = &index->nodes[i];
         node->name = sb_words_read(index->stemmer, sb_str_from(table->name), arena);
         node->columns = SB_ARENA_NEW(arena, sb_words, table->column_count);
         for (size_t c = 0; c < table->column_count; c++) {
-            sb_str name = sb_str_from(table->columns[c].name);
-            const sb_words *words = sb_map_get(&known, name);
-            node->columns[c] = words ? *words : sb_words_read(index->stemmer, name, arena);
-            if (!words)
-                sb_map_put(&known, name, &node->columns[c]);
+            const read_name *name = read_once(index, &known, table->columns[c].name);
+            node->columns[c] = name->words;
+            node->topics |=
+                name->topics |
+                (read_once(index, &known, table->columns[c].type)->topics & SB_TOPIC_TIME);
         }
     }
     sb_map_fini(&known);

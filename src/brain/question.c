@@ -1,6 +1,7 @@
 /* A question as weighted words, each with the terms of the index that it may stand for. */
 #include "question.h"
 
+#include "cues.h"
 #include "english.h"
 
 #include <math.h>
@@ -10,7 +11,7 @@
 #define OPERATION_WEIGHT 0.3F
 #define VAGUE_WEIGHT 0.6F
 #define ASIDE_WEIGHT 0.8F /* of a verb or a proper name */
-#define SUBJECT_WEIGHT 1.4F
+#define SUBJECT_WEIGHT 1.15F
 /* What is asked for comes first, and the conditions later. */
 #define FADING 0.01F
 
@@ -26,14 +27,14 @@
 #define GUESS_BESIDE_EXACT 0.6F
 #define SYNONYM_BESIDE_EXACT 0.6F
 
-static sb_str spelling_at(sb_words words, size_t at) {
-    return at < words.count ? words.items[at].spelling : SB_STR("");
+bool sb_question_word_is_telling(const sb_question_word *word) {
+    return word->weight > OPERATION_WEIGHT;
 }
 
 /* Some words name a table in one question and give an instruction in the next. */
 static bool is_instruction(sb_words words, size_t at) {
-    sb_str word = spelling_at(words, at);
-    sb_str before = spelling_at(words, at - 1), after = spelling_at(words, at + 1);
+    sb_str word = sb_words_spelling(words, at);
+    sb_str before = sb_words_spelling(words, at - 1), after = sb_words_spelling(words, at + 1);
     if (sb_word_in(word, " show list return find count display report select name order state "))
         if (at == 0 || sb_word_in(before, " please also ") || sb_word_in(after, " the me all "))
             return true;
@@ -52,10 +53,9 @@ static float weight_of(sb_words words, size_t at) {
         return OPERATION_WEIGHT;
     if (sb_word_is_vague(word.spelling))
         return VAGUE_WEIGHT;
-    if ((word.capitalised && at > 0) || sb_str_ends(word.spelling, "ed") ||
-        sb_str_ends(word.spelling, "ing"))
+    if (word.capitalised || sb_str_ends(word.spelling, "ed") || sb_str_ends(word.spelling, "ing"))
         return ASIDE_WEIGHT;
-    sb_str before = spelling_at(words, at - 1);
+    sb_str before = sb_words_spelling(words, at - 1);
     return sb_word_in(before, " of each every all many which ") ? SUBJECT_WEIGHT : 1;
 }
 
@@ -144,14 +144,15 @@ static void add_guesses(const sb_brain_index *index, sb_question_word *word, flo
 
 static void add_senses(const sb_brain_index *index, sb_question_word *word, sb_arena *arena) {
     const sb_term *exact = sb_map_get(&index->term_by_stem, word->word.stem);
-    float trust = exact && exact->in_names ? GUESS_BESIDE_EXACT : 1;
+    word->is_in_schema = exact && exact->in_names;
+    float trust = word->is_in_schema ? GUESS_BESIDE_EXACT : 1;
     add_sense(word, (sb_sense){exact, 1, 1}, arena);
     add_listed(index, word, sb_word_forms(word->word.spelling), LIKE_FORM, arena);
     add_related(index, word, sb_word_synonyms(word->word.spelling),
                 LIKE_SYNONYM * (trust < 1 ? SYNONYM_BESIDE_EXACT : 1), arena);
     add_related(index, word, sb_word_associations(word->word.spelling), LIKE_ASSOCIATION * trust,
                 arena);
-    if (word->weight > OPERATION_WEIGHT)
+    if (sb_question_word_is_telling(word))
         add_guesses(index, word, trust, arena);
 }
 
@@ -173,7 +174,7 @@ static void add_acronym(const sb_brain_index *index, sb_question_word *const *ph
                         sb_arena *arena) {
     char initials[MAX_PHRASE_WORDS];
     for (size_t i = 0; i < count; i++) {
-        if (!phrase[i] || phrase[i]->weight <= OPERATION_WEIGHT)
+        if (!phrase[i] || !sb_question_word_is_telling(phrase[i]))
             return;
         initials[i] = phrase[i]->word.spelling.ptr[0];
     }
@@ -208,15 +209,21 @@ static sb_question_word *add_word(const sb_brain_index *index, sb_question *ques
 const sb_question *sb_question_read(const sb_brain_index *index, sb_str text, sb_arena *arena) {
     sb_question *question = SB_ARENA_NEW(arena, sb_question, 1);
     sb_words words = sb_words_read(index->stemmer, text, arena);
+    sb_cues_mark_values(words);
     sb_question_word **read = SB_ARENA_NEW(arena, sb_question_word *, words.count);
     for (size_t at = 0; at < words.count; at++) {
         float weight = weight_of(words, at);
         read[at] = weight > 0 ? add_word(index, question, words.items[at], weight, arena) : NULL;
         if (at && read[at - 1] && read[at])
             add_glued(index, read + at - 1, arena);
+        /* "first and last name" */
+        if (at >= 3 && read[at - 3] && read[at - 1] && read[at] &&
+            sb_word_in(words.items[at - 2].spelling, " and or "))
+            add_glued(index, (sb_question_word *[]){read[at - 3], read[at]}, arena);
         for (size_t count = 2; count <= SB_MIN(at + 1, MAX_PHRASE_WORDS); count++)
             add_acronym(index, read + at + 1 - count, count, arena);
     }
+    sb_cues_read(question, words, read);
     for (size_t i = 0; i < question->count; i++)
         question->words[i].weight /= 1 + FADING * (float)i;
     return question;

@@ -1,103 +1,118 @@
-/* Ranks tables for a question. Each promising table seeds a group, and a table ranks by the best
- * group that it is in or near. So the tables that a question needs rise together, bridges too. */
-#include "groups.h"
+/* Ranks tables for a question. Each reading has a chance of being the right one, and the tables
+ * come in the order that completes the most chance soonest. So those that a question needs rise
+ * together. */
+#include "best.h"
 #include "rules.h"
+#include "traits.h"
 
 #include <math.h>
 
-#define MAX_SEEDS 16
-/* A table further from a group needs some evidence of its own. */
-#define MAX_BLIND_HOPS 2
 #define MIN_LIKELY 3
 #define MAX_LIKELY 8
-
-/* How far below its group's score a table stands, in the units of evidence. */
-#define SIZE_GAP 0.3F   /* a large group takes more places for the same chance of being right */
-#define NEARBY_GAP 1.5F /* for a table that is only near the group */
-#define NEARBY_COST_FACTOR 1.5F
-#define NEIGHBOURS_GAP 0.42F
-#define INWARD_GAP 0.3F /* what a group refers to is needed more than what refers to it */
-#define MIN_NEARBY_GAP 0.1F
-/* What makes up for that. */
-#define OWN_BONUS 1.5F
-#define LINKS_BONUS 0.2F
-#define UNEXPLAINED_BONUS 0.9F
-#define PROPER_NAME_FACTOR 2.0F
-/* With less evidence than this, a group leaves a word unexplained. */
-#define MIN_EXPLAINED 1.0F
-/* The scores of a longer question lie further apart, so the gaps widen with it. */
-#define USUAL_EVIDENCE 10
-#define WIDENING 0.3F
-/* How far below the best group a table is still likely. */
-#define LIKELY_GAP 1.6F
+/* A table with this chance of being needed is worth showing unasked. */
+#define LIKELY_CHANCE 0.025F
+/* Later places are filled more cheaply. */
+#define CAREFUL_PLACES 10
+#define LEAST_CHANCE 1e-9F
 
 typedef struct {
-    size_t table;
-    float score;
-} entry;
+    const sb_brain *brain;
+    sb_readings readings;
+    float *chances; /* of each reading */
+    float *needed;  /* of each table: the chance of the readings that it is in */
+    float *worth;   /* of each table, in this round */
+    bool *ranked;
+} order;
 
-/* The highest scores above 0, best first, and among equals in the schema's order. */
-static size_t pick_best(const float *scores, size_t count, entry *best, size_t room) {
-    size_t picked = 0;
-    for (size_t table = 0; table < count; table++) {
-        if (scores[table] <= (picked == room ? best[room - 1].score : 0))
-            continue;
-        size_t at = picked < room ? picked++ : room - 1;
-        for (; at && best[at - 1].score < scores[table]; at--)
-            best[at] = best[at - 1];
-        best[at] = (entry){table, scores[table]};
+/* Gives the likeliest reading. */
+static const sb_reading *weigh_readings(order *job, const sb_traits *traits) {
+    size_t count = job->readings.count, best = 0;
+    for (size_t r = 0; r < count; r++) {
+        job->chances[r] = sb_traits_weigh(&traits[r]);
+        best = job->chances[r] > job->chances[best] ? r : best;
     }
-    return picked;
+    float highest = job->chances[best], sum = 0;
+    for (size_t r = 0; r < count; r++)
+        sum += job->chances[r] = expf(job->chances[r] - highest);
+    for (size_t r = 0; r < count; r++) {
+        const sb_reading *reading = job->readings.items[r];
+        job->chances[r] /= sum;
+        for (size_t i = 0; i < reading->count; i++)
+            job->needed[reading->tables[i]] += job->chances[r];
+    }
+    return job->readings.items[best];
 }
 
-/* A word that the group does not explain, above all a proper name, is often a value in a table next
- * to it. The fewer such tables there are, the likelier each is. */
-static float nearby_gap(const sb_question *question, const sb_group *group) {
-    float unexplained = 0, neighbours = 0;
-    for (size_t w = 0; w < question->count; w++) {
-        const sb_question_word *word = &question->words[w];
-        if (group->covered[w] < MIN_EXPLAINED)
-            unexplained += word->weight * (word->word.capitalised ? PROPER_NAME_FACTOR : 1);
-    }
-    for (size_t i = 0; i < group->around_count; i++)
-        neighbours += group->around[i].hops == 1;
-    return NEARBY_GAP + NEIGHBOURS_GAP * log2f(1 + neighbours) -
-           UNEXPLAINED_BONUS * log2f(1 + unexplained);
-}
-
-static void score_around(const sb_brain_index *index, const sb_evidence *evidence,
-                         const sb_group *group, float widening, float *scores) {
-    float nearby = nearby_gap(evidence->question, group);
-    float size = SIZE_GAP * log2f((float)group->count);
-    for (size_t i = 0; i < group->around_count; i++) {
-        sb_step step = group->around[i];
-        if (step.hops > MAX_BLIND_HOPS && evidence->totals[step.table] == 0)
-            continue;
-        float links = (float)index->nodes[step.table].edge_count;
-        float away = nearby + NEARBY_COST_FACTOR * step.cost + (step.inward ? INWARD_GAP : 0) -
-                     LINKS_BONUS * log2f(1 + links);
-        float gap = size + (step.hops ? SB_MAX(away, MIN_NEARBY_GAP) : 0) -
-                    OWN_BONUS * SB_MIN(evidence->totals[step.table] / group->score, 1);
-        scores[step.table] = SB_MAX(scores[step.table], group->score - widening * gap);
-    }
-}
-
-/* Gives the best group. */
-static sb_group score_tables(const sb_brain_index *index, const sb_evidence *evidence,
-                             float *scores, sb_arena *arena) {
-    entry seeds[MAX_SEEDS];
-    size_t seed_count = pick_best(evidence->totals, index->node_count, seeds, MAX_SEEDS);
-    memcpy(scores, evidence->totals, index->node_count * sizeof *scores);
-    sb_grower *grower = sb_grower_new(index, evidence, arena);
-    sb_group best = {0};
-    for (size_t i = 0; i < seed_count; i++) {
-        sb_group group = sb_group_grow(grower, seeds[i].table);
-        score_around(index, evidence, &group, powf(seeds[0].score / USUAL_EVIDENCE, WIDENING),
-                     scores);
-        if (group.score > best.score)
-            best = group;
+/* Each reading's chance is shared among the tables that it still lacks. SIZE_MAX if none lacks any.
+ */
+static size_t most_wanted(order *job) {
+    size_t best = SIZE_MAX;
+    for (size_t r = 0; r < job->readings.count; r++)
+        for (size_t i = 0; i < job->readings.items[r]->count; i++)
+            job->worth[job->readings.items[r]->tables[i]] = 0;
+    for (size_t r = 0; r < job->readings.count; r++) {
+        const sb_reading *reading = job->readings.items[r];
+        size_t lacking[SB_READING_MAX_TABLES], count = 0;
+        for (size_t i = 0; i < reading->count; i++)
+            if (!job->ranked[reading->tables[i]])
+                lacking[count++] = reading->tables[i];
+        for (size_t i = 0; i < count; i++) {
+            job->worth[lacking[i]] += job->chances[r] / (float)count;
+            if (best == SIZE_MAX || job->worth[lacking[i]] > job->worth[best])
+                best = lacking[i];
+        }
     }
     return best;
+}
+
+static void append(order *job, sb_ranking *ranking, size_t table) {
+    size_t at = ranking->table_count++;
+    double score = at ? SB_MIN(job->needed[table], ranking->tables[at - 1].score) : 1;
+    ranking->tables[at] = (sb_ranked_table){&job->brain->schema->tables[table], score};
+    job->ranked[table] = true;
+    if (at < MIN_LIKELY || (at < MAX_LIKELY && job->needed[table] >= LIKELY_CHANCE))
+        ranking->likely_count = at + 1;
+}
+
+/* The likeliest reading comes first and whole, led by the table with the most evidence. */
+static void append_core(order *job, sb_ranking *ranking, const sb_reading *core,
+                        const float *totals) {
+    float own[SB_READING_MAX_TABLES];
+    size_t places[SB_READING_MAX_TABLES];
+    for (size_t i = 0; i < core->count; i++)
+        own[i] = totals[core->tables[i]];
+    ranking->core_count = sb_pick_best(own, core->count, -1, places, SB_COUNT(places));
+    for (size_t i = 0; i < ranking->core_count; i++)
+        append(job, ranking, core->tables[places[i]]);
+    ranking->likely_count = SB_MAX(ranking->likely_count, ranking->core_count);
+}
+
+static void rank_tables(sb_ranking *ranking, const sb_evidence *evidence, sb_arena *arena) {
+    const sb_brain_index *index = ranking->brain->index;
+    sb_readings readings = sb_readings_find(index, evidence, arena);
+    if (readings.count == 0)
+        return;
+    order job = {ranking->brain,
+                 readings,
+                 SB_ARENA_NEW(arena, float, readings.count),
+                 SB_ARENA_NEW(arena, float, index->node_count),
+                 SB_ARENA_NEW(arena, float, index->node_count),
+                 SB_ARENA_NEW(arena, bool, index->node_count)};
+    const sb_reading *core =
+        weigh_readings(&job, sb_traits_measure(index, evidence, readings, arena));
+    append_core(&job, ranking, core, evidence->totals);
+    for (size_t table;
+         ranking->table_count < CAREFUL_PLACES && (table = most_wanted(&job)) != SIZE_MAX;)
+        append(&job, ranking, table);
+    /* The rest go by their chance, and those in no reading by their evidence. */
+    for (size_t table = 0; table < index->node_count; table++)
+        job.worth[table] =
+            job.ranked[table] ? 0 : job.needed[table] + LEAST_CHANCE * evidence->totals[table];
+    size_t rest[SB_RANKING_MAX_TABLES];
+    size_t count = sb_pick_best(job.worth, index->node_count, 0, rest,
+                                SB_RANKING_MAX_TABLES - ranking->table_count);
+    for (size_t i = 0; i < count; i++)
+        append(&job, ranking, rest[i]);
 }
 
 /* Obeying a rule may take a table that the question does not mention. */
@@ -118,26 +133,8 @@ sb_ranking sb_brain_ask(const sb_brain *brain, sb_str question, sb_arena *arena)
     const sb_brain_index *index = brain->index;
     sb_ranking ranking = {.brain = brain, .question = sb_question_read(index, question, arena)};
     sb_evidence evidence = sb_evidence_weigh(index, ranking.question, arena);
-    float *scores = SB_ARENA_NEW(arena, float, index->node_count);
-    sb_group core = score_tables(index, &evidence, scores, arena);
-    /* The best reading comes first and whole. */
-    float highest = 0;
-    for (size_t table = 0; table < index->node_count; table++)
-        highest = SB_MAX(highest, scores[table]);
-    for (size_t i = 0; i < core.count; i++)
-        scores[core.tables[i]] =
-            highest + MIN_NEARBY_GAP + evidence.totals[core.tables[i]] / core.score;
-
-    entry best[SB_RANKING_MAX_TABLES];
-    ranking.table_count = pick_best(scores, index->node_count, best, SB_RANKING_MAX_TABLES);
-    ranking.core_count = core.count;
-    ranking.tables = SB_ARENA_NEW(arena, sb_ranked_table, ranking.table_count);
-    for (size_t i = 0; i < ranking.table_count; i++) {
-        ranking.tables[i] =
-            (sb_ranked_table){&brain->schema->tables[best[i].table], best[i].score / best[0].score};
-        ranking.likely_count +=
-            i < MIN_LIKELY || (i < MAX_LIKELY && best[i].score >= core.score - LIKELY_GAP);
-    }
+    ranking.tables = SB_ARENA_NEW(arena, sb_ranked_table, SB_RANKING_MAX_TABLES);
+    rank_tables(&ranking, &evidence, arena);
     ranking.rule_applies = sb_rules_select(&ranking, arena);
     promote_ruled(&ranking);
     return ranking;

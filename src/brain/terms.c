@@ -35,12 +35,14 @@ static float emphasis_of(sb_words words, size_t at, const sb_node *node) {
     if (sb_word_is_table_kind(spelling) && words.count > 1)
         return 0.2F;
     size_t telling = words.count - sb_word_is_table_kind(words.items[words.count - 1].spelling);
-    return at + 1 < telling ? 1 / sqrtf((float)node->family[at + 1]) : 1;
+    return at + 1 < telling ? 1 / (float)node->family[at + 1] : 1;
 }
 
 /* A question need not say a module's prefix to mean the whole name. */
 static float meaning_of(float emphasis, size_t at, const sb_node *node) {
-    return node && at + 1 != node->owner_words ? emphasis * emphasis : emphasis;
+    if (!node)
+        return emphasis;
+    return at + 1 != node->owner_words ? emphasis * emphasis : sqrtf(emphasis);
 }
 
 static size_t add_field(sb_brain_index *index, sb_field_kind kind, sb_words words,
@@ -94,8 +96,9 @@ static void add_text(indexing *job, size_t table, sb_field_kind kind, const char
 static void add_table(indexing *job, size_t number) {
     sb_brain_index *index = job->index;
     const sb_table *table = &index->brain.schema->tables[number];
-    const sb_node *node = &index->nodes[number];
-    attach(index, add_field(index, SB_FIELD_NAME, node->name, node), number);
+    sb_node *node = &index->nodes[number];
+    node->name_field = add_field(index, SB_FIELD_NAME, node->name, node);
+    attach(index, node->name_field, number);
     if (strcmp(table->label, table->name) != 0)
         add_text(job, number, SB_FIELD_COLUMN, table->schema, NULL);
     add_text(job, number, SB_FIELD_TABLE_PROSE, table->comment, NULL);

@@ -18,6 +18,11 @@ typedef struct {
     size_t count;
 } sb_words;
 
+/* Empty outside the words, so a caller may look to either side of one. */
+static inline sb_str sb_words_spelling(sb_words words, size_t at) {
+    return at < words.count ? words.items[at].spelling : SB_STR("");
+}
+
 /* Any thread may use one. */
 typedef struct sb_stemmer sb_stemmer;
 
