@@ -1,5 +1,12 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 4.4)
 project(sqlbridge VERSION 0.1.0 LANGUAGES C)
+
+# Clang is for fuzzing and the Windows build.
+if(NOT (CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 16) AND
+   NOT (CMAKE_C_COMPILER_ID STREQUAL "Clang" AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 22))
+  message(FATAL_ERROR "sqlbridge needs GCC 16 or Clang 22, or later, and ${CMAKE_C_COMPILER} is "
+                      "${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}. Set CC and use a new build folder.")
+endif()
 
 option(SQLBRIDGE_SERVER "Build sqlbridge-server as well as the shim" ON)
 option(SQLBRIDGE_TESTS "Build the unit tests; needs the server" OFF)
@@ -10,17 +17,15 @@ set(SQLBRIDGE_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
-set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD 23)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_compile_definitions(_GNU_SOURCE SB_VERSION="${PROJECT_VERSION}")
-add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes
-                    -Wvla -Wno-missing-field-initializers)
-if(SQLBRIDGE_WERROR)
-  add_compile_options(-Werror)
-endif()
+add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wvla
+                    -Wno-missing-field-initializers)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${SQLBRIDGE_WERROR})
 if(SQLBRIDGE_SANITIZE)
   add_compile_options(-fsanitize=${SQLBRIDGE_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)

@@ -4,11 +4,11 @@
 set -euo pipefail
 source "$(dirname "$0")/prepare.sh"
 
-apt_install gcc-mingw-w64-x86-64-win32 libz-mingw-w64-dev cmake ninja-build pkg-config dpkg-dev
+apt_install clang-22 gcc-mingw-w64-x86-64-win32 libz-mingw-w64-dev ninja-build pkg-config dpkg-dev
 
 work=${SQLBRIDGE_DEPS:-$ROOT/.deps}/windows
 prefix=$work/prefix
-cross=(-DCMAKE_SYSTEM_NAME=Windows -DCMAKE_C_COMPILER=x86_64-w64-mingw32-gcc -DCMAKE_BUILD_TYPE=Release
+cross=(-DCMAKE_SYSTEM_NAME=Windows -DCMAKE_RC_COMPILER=x86_64-w64-mingw32-windres -DCMAKE_BUILD_TYPE=Release
   "-DCMAKE_FIND_ROOT_PATH=$prefix;/usr/x86_64-w64-mingw32"
   -DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY -DCMAKE_FIND_ROOT_PATH_MODE_LIBRARY=ONLY)
 export PKG_CONFIG_LIBDIR=$prefix/lib/pkgconfig:/usr/x86_64-w64-mingw32/lib/pkgconfig
@@ -28,6 +28,7 @@ fetch_sources() {
 # build_library SOURCE_FOLDER [CMAKE_OPTION...]
 build_library() {
   cmake -S "$1" -B "$1/cross" -G Ninja "${cross[@]}" "-DCMAKE_INSTALL_PREFIX=$prefix" -DCMAKE_INSTALL_LIBDIR=lib \
+    -DCMAKE_C_COMPILER=x86_64-w64-mingw32-gcc -DCMAKE_POLICY_VERSION_MINIMUM=3.10 \
     -DBUILD_SHARED_LIBS=OFF -DBUILD_TESTING=OFF "${@:2}"
   cmake --build "$1/cross" --target install
 }
@@ -46,6 +47,8 @@ if [ ! -f "$prefix/lib/libcurl.a" ]; then
   } >"$work/build.log" 2>&1
 fi
 
+# The distribution's MinGW GCC is too old for C23, so Clang compiles our code against its runtime.
 build "$ROOT/build-windows" "${cross[@]}" -DSQLBRIDGE_SERVER=OFF -DSQLBRIDGE_WERROR=ON \
+  -DCMAKE_C_COMPILER=clang-22 -DCMAKE_C_COMPILER_TARGET=x86_64-w64-mingw32 \
   -DCMAKE_C_FLAGS="-DCURL_STATICLIB -DCJSON_HIDE_SYMBOLS" -DCMAKE_EXE_LINKER_FLAGS="-static -s" -DCMAKE_C_STANDARD_LIBRARIES=-lz
 echo "Built build-windows/sqlbridge.exe" >&2

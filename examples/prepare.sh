@@ -49,11 +49,13 @@ install_packages() {
   fi
 }
 
+# Debian's and Ubuntu's own GCC and CMake are too old, so there they are the user's to install.
 install_build_packages() {
   install_packages \
-    "gcc libc6-dev cmake ninja-build pkg-config ca-certificates libuv1-dev libcurl4-openssl-dev libcjson-dev
+    "libc6-dev ninja-build pkg-config ca-certificates libuv1-dev libcurl4-openssl-dev libcjson-dev
      libmicrohttpd-dev libyaml-dev libssl-dev libsqlite3-dev libpq-dev libmariadb-dev libpg-query-dev" \
-    "cmake ninja pkgconf libuv curl cjson libmicrohttpd libyaml openssl sqlite libpq mariadb-connector-c libpg_query"
+    "gcc cmake ninja pkgconf libuv curl cjson libmicrohttpd libyaml openssl sqlite libpq mariadb-connector-c libpg_query"
+  command -v apt-get >/dev/null || ! command -v gcc-16 >/dev/null || export CC=${CC:-gcc-16}
 }
 
 # build FOLDER [CMAKE_OPTION...]: a folder that was configured by hand keeps its generator.

@@ -4,13 +4,13 @@
 #include "tuning.h"
 
 /* What PostgreSQL's planner assumes of a column without statistics. */
-#define GUESSED_DISTINCT 200
+constexpr int GUESSED_DISTINCT = 200;
 /* Searching a longer text for each name would cost more than it saves. */
-#define MAX_SEARCHED_BYTES (16 * SB_KIB)
+constexpr size_t MAX_SEARCHED_BYTES = 16 * SB_KIB;
 
 sb_relation *sb_catalog_table(const sb_catalog *catalog, const char *schema, const char *name) {
     sb_relation *first = sb_map_get(&catalog->by_name, sb_str_from(name));
-    sb_relation *on_path = NULL;
+    sb_relation *on_path = nullptr;
     for (sb_relation *table = first; table; table = table->namesake) {
         if (schema && strcmp(schema, table->schema) == 0)
             return table;
@@ -18,12 +18,12 @@ sb_relation *sb_catalog_table(const sb_catalog *catalog, const char *schema, con
             on_path = table;
     }
     if (schema || !first)
-        return NULL;
+        return nullptr;
     return first->namesake ? on_path : first;
 }
 
 sb_attribute *sb_relation_column(const sb_relation *table, const char *name) {
-    sb_attribute *alike = NULL;
+    sb_attribute *alike = nullptr;
     sb_str wanted = sb_str_from(name);
     for (size_t i = 0; i < table->column_count; i++) {
         if (sb_str_is(wanted, table->columns[i].name))
@@ -38,7 +38,7 @@ sb_live_index *sb_relation_index(const sb_relation *table, const char *name) {
     for (size_t i = 0; i < table->index_count; i++)
         if (sb_str_is(sb_str_from(name), table->indexes[i].name))
             return &table->indexes[i];
-    return NULL;
+    return nullptr;
 }
 
 bool sb_index_filters_on(const sb_live_index *index, const sb_attribute *column) {
@@ -57,7 +57,7 @@ const char *sb_key_function(sb_str name, const sb_attribute *column) {
     for (size_t i = 0; i < SB_COUNT(functions); i++)
         if (column->kind == functions[i].kind && sb_str_is(name, functions[i].name))
             return functions[i].name;
-    return NULL;
+    return nullptr;
 }
 
 bool sb_key_same(sb_index_key a, sb_index_key b) {
@@ -106,7 +106,7 @@ static bool read_tables(sb_tuning *tuning) {
     enum { SCHEMA, NAME, PATH_RANK, PARTITIONED, ROWS, BYTES, DEFINITION };
     sb_catalog *catalog = &tuning->catalog;
     cursor row = {tuning};
-    if (!sb_tuning_fetch(tuning, tuning->engine->tables_sql, NULL, &row.rows))
+    if (!sb_tuning_fetch(tuning, tuning->engine->tables_sql, nullptr, &row.rows))
         return false;
     catalog->table_count = row.rows.row_count;
     catalog->tables = SB_ARENA_NEW(&tuning->arena, sb_relation, catalog->table_count);
@@ -124,7 +124,7 @@ static bool read_tables(sb_tuning *tuning) {
         sb_map_put(&catalog->by_name, name, &catalog->tables[row.at]);
     }
     SB_EACH (sb_relation, table, catalog->tables, row.at)
-        if (!table->path_rank || sb_catalog_table(catalog, NULL, table->name) != table)
+        if (!table->path_rank || sb_catalog_table(catalog, nullptr, table->name) != table)
             table->label = sb_arena_format(&tuning->arena, "%s.%s", table->schema, table->name);
     return true;
 }
@@ -139,23 +139,23 @@ static void take_column(const cursor *row) {
 static sb_index_key expression_key(const cursor *row, const char *expression) {
     sb_tuning *tuning = row->tuning;
     sb_tokens tokens = sb_tokens_read(sb_str_from(expression), tuning->dialect, &tuning->arena);
-    sb_token words[2] = {0};
+    sb_token words[2] = {};
     size_t count = 0;
     SB_EACH (const sb_token, token, tokens.items, tokens.count) {
         bool symbol = token->kind == SB_TOKEN_SYMBOL;
-        if (symbol ? strchr("():", token->text.ptr[0]) != NULL : sb_token_is(*token, "text"))
+        if (symbol ? strchr("():", token->text.ptr[0]) != nullptr : sb_token_is(*token, "text"))
             continue;
         if (symbol || count == SB_COUNT(words))
-            return (sb_index_key){0};
+            return (sb_index_key){};
         words[count++] = *token;
     }
     if (count < SB_COUNT(words))
-        return (sb_index_key){0};
+        return (sb_index_key){};
     bool cast = sb_token_is(words[1], "date");
     sb_attribute *column =
         sb_relation_column(row->table, sb_token_dup_name(words[!cast], &tuning->arena));
-    const char *function = column ? sb_key_function(words[cast].text, column) : NULL;
-    return (sb_index_key){function ? column : NULL, function};
+    const char *function = column ? sb_key_function(words[cast].text, column) : nullptr;
+    return (sb_index_key){function ? column : nullptr, function};
 }
 
 static void find_filtered(sb_tuning *tuning, sb_live_index *index) {
@@ -165,7 +165,7 @@ static void find_filtered(sb_tuning *tuning, sb_live_index *index) {
         sb_attribute *column =
             sb_token_is_name(*token)
                 ? sb_relation_column(index->table, sb_token_dup_name(*token, arena))
-                : NULL;
+                : nullptr;
         if (column)
             *SB_ARENA_PUSH(arena, index->filtered, index->filtered_count) = column;
     }
@@ -219,7 +219,7 @@ static void take_reference_column(const cursor *row) {
     if (!column)
         return;
     *SB_ARENA_PUSH(arena, reference->columns, reference->column_count) = column;
-    reference->columns[0]->references = reference->column_count == 1 ? reference->parent : NULL;
+    reference->columns[0]->references = reference->column_count == 1 ? reference->parent : nullptr;
 }
 
 static void take_table_counters(const cursor *row) {
@@ -262,7 +262,7 @@ static bool read_each(sb_tuning *tuning, const char *sql, void (*take)(const cur
     if (tuning->catalog.detailed)
         sql = sb_arena_format(&tuning->arena, "%s%s%s%s", narrowing[0], sql, narrowing[1],
                               tuning->catalog.detailed);
-    if (!sb_tuning_fetch(tuning, sql, NULL, &row.rows))
+    if (!sb_tuning_fetch(tuning, sql, nullptr, &row.rows))
         return false;
     for (; row.at < row.rows.row_count; row.at++)
         if ((row.table = sb_catalog_table(&tuning->catalog, text(&row, 0), text(&row, 1))))
@@ -291,7 +291,7 @@ static bool may_name(sb_str text, const sb_relation *table) {
 static const char *list_named(sb_tuning *tuning, sb_str text) {
     const sb_catalog *catalog = &tuning->catalog;
     bool *listed = SB_ARENA_NEW(&tuning->arena, bool, catalog->table_count);
-    sb_buf list = {0}, texts = {0};
+    sb_buf list = {}, texts = {};
     sb_buf_puts(&list, "(NULL");
     sb_buf_add(&texts, text);
     for (size_t from = 0, to; (to = texts.len) > from && to <= MAX_SEARCHED_BYTES; from = to) {
@@ -309,13 +309,13 @@ static const char *list_named(sb_tuning *tuning, sb_str text) {
     bool searched = texts.len <= MAX_SEARCHED_BYTES;
     const char *names = sb_tuning_keep(tuning, &list);
     sb_buf_fini(&texts);
-    return searched ? names : NULL;
+    return searched ? names : nullptr;
 }
 
 static bool read_catalog(sb_tuning *tuning, const sb_str *about) {
     const sb_tuning_engine *engine = tuning->engine;
     sb_map_fini(&tuning->catalog.by_name);
-    tuning->catalog = (sb_catalog){0};
+    tuning->catalog = (sb_catalog){};
     if (!read_tables(tuning))
         return false;
     if (about && engine->narrowing[0])
@@ -329,7 +329,7 @@ static bool read_catalog(sb_tuning *tuning, const sb_str *about) {
 }
 
 bool sb_catalog_read(sb_tuning *tuning) {
-    return read_catalog(tuning, NULL);
+    return read_catalog(tuning, nullptr);
 }
 
 bool sb_catalog_read_about(sb_tuning *tuning, sb_str text) {

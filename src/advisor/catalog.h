@@ -123,10 +123,10 @@ typedef struct {
 } sb_catalog;
 
 /* Replaces the tuning's catalogue. */
-SB_MUST_CHECK bool sb_catalog_read(sb_tuning *tuning);
+[[nodiscard]] bool sb_catalog_read(sb_tuning *tuning);
 /* The same, but a table may lack its columns, indexes and counters unless `text` names it or a view
  * of it. In a large database those take ten times as long to read as the tables do. */
-SB_MUST_CHECK bool sb_catalog_read_about(sb_tuning *tuning, sb_str text);
+[[nodiscard]] bool sb_catalog_read_about(sb_tuning *tuning, sb_str text);
 
 /* With no schema, the table that the search path finds, or else the only one of that name. */
 sb_relation *sb_catalog_table(const sb_catalog *catalog, const char *schema, const char *name);

@@ -5,11 +5,11 @@
 #include "tuning.h"
 
 /* PostgreSQL's limit; MySQL's is one more. */
-#define MAX_NAME_BYTES 63
-#define SUFFIX_BYTES 9
+constexpr int MAX_NAME_BYTES = 63;
+constexpr int SUFFIX_BYTES = 9;
 
 const char *sb_ddl_name(sb_tuning *tuning, const char *schema, const char *name) {
-    sb_buf out = {0};
+    sb_buf out = {};
     if (schema) {
         sb_sql_write_name(&out, sb_str_from(schema), tuning->dialect);
         sb_buf_putc(&out, '.');
@@ -30,7 +30,7 @@ static void write_key(sb_buf *out, sb_index_key key, const char *column) {
 }
 
 const char *sb_design_columns(sb_tuning *tuning, const sb_design *design) {
-    sb_buf out = {0};
+    sb_buf out = {};
     for (size_t i = 0; i < design->key_count; i++) {
         sb_buf_puts(&out, i ? "," : "");
         write_key(&out, (sb_index_key){.function = design->keys[i].function},
@@ -40,7 +40,7 @@ const char *sb_design_columns(sb_tuning *tuning, const sb_design *design) {
 }
 
 const char *sb_index_columns(sb_tuning *tuning, const sb_live_index *index) {
-    sb_buf out = {0};
+    sb_buf out = {};
     for (size_t i = 0; i < index->key_count; i++)
         sb_buf_printf(&out, "%s%s", i ? "," : "", index->keys[i].text);
     return sb_tuning_keep(tuning, &out);
@@ -62,11 +62,11 @@ static bool is_taken(const sb_catalog *catalog, const sb_relation *own, const ch
         if (index && !(index->broken && table == own) && strcmp(table->schema, own->schema) == 0)
             return true;
     }
-    return sb_catalog_table(catalog, own->schema, name) != NULL;
+    return sb_catalog_table(catalog, own->schema, name) != nullptr;
 }
 
 const char *sb_design_name(sb_tuning *tuning, const sb_design *design) {
-    sb_buf words = {0};
+    sb_buf words = {};
     sb_buf_puts(&words, "idx");
     add_word(&words, design->table->name);
     for (size_t i = 0; i < design->key_count; i++) {
@@ -91,7 +91,7 @@ static void write_subset(sb_tuning *tuning, sb_buf *out, sb_subset subset) {
                                                      [SB_ROWS_FALSE] = "",
                                                      [SB_ROWS_UNCOMMON] = " <> "};
     sb_buf_printf(out, " WHERE %s%s%s", subset.kind == SB_ROWS_FALSE ? "NOT " : "",
-                  sb_ddl_name(tuning, NULL, subset.column->name), tests[subset.kind]);
+                  sb_ddl_name(tuning, nullptr, subset.column->name), tests[subset.kind]);
     if (subset.kind == SB_ROWS_UNCOMMON)
         sb_sql_quote_text(out, sb_str_from(subset.value), tuning->dialect);
 }
@@ -100,13 +100,14 @@ const char *sb_ddl_create(sb_tuning *tuning, const sb_design *design, const char
                           bool concurrent) {
     const sb_tuning_engine *engine = tuning->engine;
     concurrent &= !design->table->partitioned; /* only its partitions can be built so */
-    sb_buf out = {0};
+    sb_buf out = {};
     sb_buf_printf(&out, "CREATE INDEX %s%s ON %s (", concurrent ? engine->concurrent_prefix : "",
-                  sb_ddl_name(tuning, NULL, name),
+                  sb_ddl_name(tuning, nullptr, name),
                   sb_ddl_name(tuning, design->table->schema, design->table->name));
     for (size_t i = 0; i < design->key_count; i++) {
         sb_buf_puts(&out, i ? ", " : "");
-        write_key(&out, design->keys[i], sb_ddl_name(tuning, NULL, design->keys[i].column->name));
+        write_key(&out, design->keys[i],
+                  sb_ddl_name(tuning, nullptr, design->keys[i].column->name));
     }
     sb_buf_putc(&out, ')');
     if (design->subset.kind != SB_ROWS_ALL)

@@ -62,21 +62,21 @@ const sb_live_index *sb_design_served_by(const sb_design *design) {
         if (leads(&live, design) || (finds_one_row && leads(design, &live)))
             return index;
     }
-    return NULL;
+    return nullptr;
 }
 
 static void open_subject(sb_buf *out, const sb_relation *table) {
-    sb_json_open_object(out, NULL);
+    sb_json_open_object(out, nullptr);
     sb_json_put_text(out, "schema", table->schema);
     sb_json_put_text(out, "table", table->name);
 }
 
 const char *sb_design_subject(sb_tuning *tuning, const sb_design *design) {
-    sb_buf out = {0};
+    sb_buf out = {};
     open_subject(&out, design->table);
     sb_json_open_array(&out, "keys");
     SB_EACH (const sb_index_key, key, design->keys, design->key_count) {
-        sb_json_open_object(&out, NULL);
+        sb_json_open_object(&out, nullptr);
         sb_json_put_text(&out, "column", key->column->name);
         sb_json_put_text(&out, "function", key->function);
         sb_json_put_bool(&out, "descending", key->descending);
@@ -95,7 +95,7 @@ const char *sb_design_subject(sb_tuning *tuning, const sb_design *design) {
 
 /* With the definition, so that another index of the same name is another subject. */
 const char *sb_drop_subject(sb_tuning *tuning, const sb_live_index *index) {
-    sb_buf out = {0};
+    sb_buf out = {};
     open_subject(&out, index->table);
     sb_json_put_text(&out, "drop", index->name);
     sb_json_put_text(&out, "keys", sb_index_columns(tuning, index));
@@ -127,13 +127,13 @@ static bool read_key(sb_tuning *tuning, sb_json json, sb_design *design) {
     sb_index_key key = {.column = sb_relation_column(design->table, member(tuning, json, "column")),
                         .descending = sb_json_is_true(sb_json_get(json, "descending")),
                         .nulls_moved = sb_json_is_true(sb_json_get(json, "nullsMoved"))};
-    key.function = key.column ? sb_key_function(function, key.column) : NULL;
+    key.function = key.column ? sb_key_function(function, key.column) : nullptr;
     return ((key.function || !function.len) && sb_design_add(design, key)) ||
            fail_on_column(tuning, json);
 }
 
 bool sb_subject_design(sb_tuning *tuning, sb_json subject, sb_design *design) {
-    *design = (sb_design){0};
+    *design = (sb_design){};
     if (!sb_subject_table(tuning, subject, &design->table))
         return false;
     for (sb_json_iter key = sb_json_iterate(sb_json_get(subject, "keys")); sb_json_next(&key);)

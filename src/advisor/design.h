@@ -4,7 +4,7 @@
 #include "catalog.h"
 #include "sqlbridge/json/read.h"
 
-#define SB_DESIGN_MAX_KEYS 3
+constexpr int SB_DESIGN_MAX_KEYS = 3;
 
 /* The rows that a partial index holds. Their numbers are stored in the ledger. */
 typedef enum {
@@ -43,5 +43,5 @@ const sb_live_index *sb_design_served_by(const sb_design *design);
 /* The ledger's subjects. Reading one looks up each name in the catalogue. */
 const char *sb_design_subject(sb_tuning *tuning, const sb_design *design);
 const char *sb_drop_subject(sb_tuning *tuning, const sb_live_index *index);
-SB_MUST_CHECK bool sb_subject_table(sb_tuning *tuning, sb_json subject, sb_relation **table);
-SB_MUST_CHECK bool sb_subject_design(sb_tuning *tuning, sb_json subject, sb_design *design);
+[[nodiscard]] bool sb_subject_table(sb_tuning *tuning, sb_json subject, sb_relation **table);
+[[nodiscard]] bool sb_subject_design(sb_tuning *tuning, sb_json subject, sb_design *design);

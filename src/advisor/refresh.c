@@ -4,9 +4,9 @@
 #include "report/advice.h"
 #include "sqlbridge/base/clock.h"
 
-#define CYCLE_MS ((int64_t)6 * 60 * 60 * 1000)
+constexpr int64_t CYCLE_MS = (int64_t)6 * 60 * 60 * 1000;
 /* Whoever asks is likely looking at a problem of the last few minutes. */
-#define FRESH_MS ((int64_t)10 * 60 * 1000)
+constexpr int64_t FRESH_MS = (int64_t)10 * 60 * 1000;
 
 typedef enum { OPEN, DONE, GONE } standing;
 
@@ -76,10 +76,10 @@ static bool refresh(sb_tuning *tuning, sb_store *store, int64_t cycle_after_ms,
     sb_ledger_refresh record = {key, sb_clock_unix_ms(), cycle_after_ms, findings->advice};
     spare_new_indexes(&record.found, ledger, record.now_ms);
 
-    sb_map found = {0};
+    sb_map found = {};
     for (size_t i = 0; i < record.found.count; i++)
         sb_map_put(&found, sb_str_from(record.found.items[i].subject), &record.found.items[i]);
-    const char **withdrawn = NULL;
+    const char **withdrawn = nullptr;
     for (size_t i = 0; i < ledger.count; i++) {
         const sb_advice *old = &ledger.items[i];
         if (old->status == SB_ADVICE_PENDING && !sb_map_get(&found, sb_str_from(old->subject)) &&
@@ -102,7 +102,7 @@ bool sb_advisor_refresh_if_due(sb_source *source, sb_store *store, const sb_job 
         return true;
     sb_tuning tuning;
     bool ok = sb_tuning_init(&tuning, source, job, error) &&
-              refresh(&tuning, store, CYCLE_MS, &(sb_findings){0});
+              refresh(&tuning, store, CYCLE_MS, &(sb_findings){});
     sb_tuning_fini(&tuning);
     return ok;
 }
@@ -114,7 +114,7 @@ static bool write_top(const sb_advisor *advisor, sb_tuning *tuning, size_t limit
     if (!sb_ledger_read_times(advisor->store, sb_source_key(advisor->source), &times, error) ||
         !sb_advice_read_pending(advisor, &tuning->arena, &pending, error))
         return false;
-    sb_findings findings = {0};
+    sb_findings findings = {};
     bool fresh = pending.count && sb_clock_unix_ms() - times.refreshed_ms < FRESH_MS;
     bool current = fresh ? sb_tuning_open(tuning) && sb_catalog_read(tuning) &&
                                settle(tuning, advisor->store, pending)
@@ -123,7 +123,7 @@ static bool write_top(const sb_advisor *advisor, sb_tuning *tuning, size_t limit
         return false;
     if (!pending.count && findings.no_workload) /* an empty list would say that all is well */
         return SB_FAIL(error, SB_ERR_UNSUPPORTED, "%s", findings.no_workload);
-    sb_advice_write_list(advisor, NULL, pending, limit);
+    sb_advice_write_list(advisor, nullptr, pending, limit);
     return true;
 }
 
@@ -143,7 +143,7 @@ bool sb_advisor_list(const sb_advisor *advisor, bool pending_only, sb_error *err
                             : sb_ledger_list(advisor->store, sb_source_key(advisor->source),
                                              &tuning.arena, &list, error));
     if (ok)
-        sb_advice_write_list(advisor, NULL, list, SIZE_MAX);
+        sb_advice_write_list(advisor, nullptr, list, SIZE_MAX);
     sb_tuning_fini(&tuning);
     return ok;
 }
@@ -155,7 +155,7 @@ static const char *account_of(sb_tuning *tuning, const sb_findings *findings) {
                                findings->no_workload);
     size_t understood = 0;
     for (size_t i = 0; i < workload->count; i++)
-        understood += workload->items[i].shape != NULL;
+        understood += workload->items[i].shape != nullptr;
     return sb_arena_format(&tuning->arena, "Analysed %zu of %zu statements. %s%s%s", understood,
                            workload->count, sb_workload_period(tuning), workload->gap ? " " : "",
                            workload->gap ? workload->gap : "");
@@ -169,7 +169,7 @@ bool sb_advisor_refresh(const sb_advisor *advisor, sb_error *error) {
               refresh(&tuning, advisor->store, 0, &findings) &&
               sb_advice_read_pending(advisor, &tuning.arena, &pending, error);
     if (ok) {
-        sb_json_open_object(advisor->out, NULL);
+        sb_json_open_object(advisor->out, nullptr);
         sb_json_put_bool(advisor->out, "success", true);
         sb_json_put_text(advisor->out, "message", account_of(&tuning, &findings));
         sb_json_put_int(advisor->out, "count", (int64_t)pending.count);

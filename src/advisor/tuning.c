@@ -36,7 +36,7 @@ void sb_tuning_close(sb_tuning *tuning) {
     if (tuning->session && tuning->engine->end)
         tuning->engine->end(tuning);
     sb_session_release(tuning->session);
-    tuning->session = NULL;
+    tuning->session = nullptr;
 }
 
 bool sb_tuning_fetch(sb_tuning *tuning, const char *sql, const char *const *params, sb_rows *rows) {
@@ -73,12 +73,12 @@ bool sb_tuning_write(sb_tuning *tuning, const sb_index_change *change,
     tuning->session = sb_source_acquire(tuning->source, SB_WRITE_LOGIN, tuning->job, tuning->error);
     bool done = tuning->session && work(tuning, change);
     sb_session_release(tuning->session);
-    tuning->session = NULL;
+    tuning->session = nullptr;
     return done;
 }
 
 sb_json sb_json_or_missing(const char *text) {
     sb_json json;
     sb_error ignored;
-    return text && sb_json_parse(sb_str_from(text), &json, &ignored) ? json : (sb_json){0};
+    return text && sb_json_parse(sb_str_from(text), &json, &ignored) ? json : (sb_json){};
 }

@@ -23,18 +23,18 @@ struct sb_tuning {
 const sb_tuning_engine *sb_tuning_engine_of(const sb_source *source);
 
 /* Opens nothing. sb_tuning_fini is due whatever it gives. */
-SB_MUST_CHECK bool sb_tuning_init(sb_tuning *tuning, sb_source *source, const sb_job *job,
+[[nodiscard]] bool sb_tuning_init(sb_tuning *tuning, sb_source *source, const sb_job *job,
                                   sb_error *error);
 void sb_tuning_fini(sb_tuning *tuning);
 
 /* What was read outlasts the session. Opening twice, or closing twice, does nothing. */
-SB_MUST_CHECK bool sb_tuning_open(sb_tuning *tuning);
+[[nodiscard]] bool sb_tuning_open(sb_tuning *tuning);
 void sb_tuning_close(sb_tuning *tuning);
 
-#define SB_PARAMS(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define SB_PARAMS(...) ((const char *const[]){__VA_ARGS__, nullptr})
 
 /* Runs our own SQL, marked as such. `params` ends in NULL; it and `rows` may be NULL. */
-SB_MUST_CHECK bool sb_tuning_fetch(sb_tuning *tuning, const char *sql, const char *const *params,
+[[nodiscard]] bool sb_tuning_fetch(sb_tuning *tuning, const char *sql, const char *const *params,
                                    sb_rows *rows);
 /* After a failure, whether the database only refused the statement, so that the work can go on.
  * The error is kept. */
@@ -44,7 +44,7 @@ bool sb_tuning_recover(sb_tuning *tuning);
 const char *sb_tuning_keep(sb_tuning *tuning, sb_buf *text);
 
 /* Calls `work` with the tuning's session on the write login. The read session must be closed. */
-SB_MUST_CHECK bool sb_tuning_write(sb_tuning *tuning, const sb_index_change *change,
+[[nodiscard]] bool sb_tuning_write(sb_tuning *tuning, const sb_index_change *change,
                                    bool (*work)(sb_tuning *, const sb_index_change *));
 
 /* For JSON from the ledger, the database or the parser: missing if it is NULL or unreadable. */

@@ -6,8 +6,8 @@
 
 #include <math.h>
 
-#define PAGE_BYTES 8192
-#define MOST_OF_A_TABLE 0.8
+constexpr int PAGE_BYTES = 8192;
+constexpr double MOST_OF_A_TABLE = 0.8;
 
 enum { FINGERPRINT, TEXT, CUT, CALLS, TOTAL, MIN, MAX, DEVIATION, ROWS, EXAMINED, CACHED, READ };
 enum { FIRST_SEEN = READ + 1, LAST_SEEN };
@@ -19,7 +19,7 @@ static double figure(const sb_rows *rows, size_t row, size_t cell) {
 /* PostgreSQL keeps the constants of other statements, and so the password of an ALTER ROLE. */
 static const char *without_strings(sb_tuning *tuning, const char *sql) {
     sb_lexer lexer = sb_lexer_start(sb_str_from(sql), tuning->dialect);
-    sb_buf out = {0};
+    sb_buf out = {};
     const char *copied = sql;
     for (sb_token token; (token = sb_lexer_next(&lexer)).kind != SB_TOKEN_END;) {
         if (token.kind != SB_TOKEN_STRING && token.kind != SB_TOKEN_BROKEN)
@@ -99,21 +99,21 @@ static double misfit(const sb_tracked *statement, const sb_relation *table) {
  * have a table, the counters must tell which was scanned. NULL for our own path. */
 static const char *home_schema(const sb_tuning *tuning, const sb_tracked *statement) {
     const sb_shape *shape = statement->shape;
-    const sb_relation *best = NULL;
+    const sb_relation *best = nullptr;
     for (size_t i = 0; shape && i < shape->namesake_count; i++) {
         const sb_relation *ours =
-            sb_catalog_table(&tuning->catalog, NULL, shape->namesakes[i]->name);
+            sb_catalog_table(&tuning->catalog, nullptr, shape->namesakes[i]->name);
         if (ours && isfinite(misfit(statement, ours)))
-            return NULL;
+            return nullptr;
         for (const sb_relation *table = shape->namesakes[i]; table; table = table->namesake)
             if (misfit(statement, table) < (best ? misfit(statement, best) : INFINITY))
                 best = table;
     }
-    return best ? best->schema : NULL;
+    return best ? best->schema : nullptr;
 }
 
 void sb_tracked_parse(sb_tuning *tuning, sb_tracked *statement) {
-    statement->shape = sb_shape_read(tuning, statement->sql, NULL);
+    statement->shape = sb_shape_read(tuning, statement->sql, nullptr);
     const char *home = home_schema(tuning, statement);
     if (home)
         statement->shape = sb_shape_read(tuning, statement->sql, home);

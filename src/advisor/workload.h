@@ -44,9 +44,9 @@ typedef struct {
 
 /* SB_ERR_UNSUPPORTED or SB_ERR_DENIED, with what to run, if the database does not count them or
  * the login may not look. */
-SB_MUST_CHECK bool sb_workload_read(sb_tuning *tuning);
+[[nodiscard]] bool sb_workload_read(sb_tuning *tuning);
 /* Gives each statement its shape. It needs the catalogue. */
-SB_MUST_CHECK bool sb_workload_parse(sb_tuning *tuning);
+[[nodiscard]] bool sb_workload_parse(sb_tuning *tuning);
 
 /* A sentence on the period that the figures cover. */
 const char *sb_workload_period(sb_tuning *tuning);

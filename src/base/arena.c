@@ -3,7 +3,7 @@
 
 #include "sqlbridge/base/buf.h"
 
-#include <stdalign.h>
+#include <stdckdint.h>
 #include <stdlib.h>
 
 enum { FIRST_BLOCK = 960, LARGEST_BLOCK = 256 * 1024, FIRST_ELEMENTS = 4 };
@@ -29,7 +29,7 @@ static void *take(sb_arena *arena, size_t bytes, size_t alignment) {
     if (!block || start + bytes > block->size) {
         size_t size = block ? SB_MIN(block->size * 2, LARGEST_BLOCK) : FIRST_BLOCK;
         size = SB_MAX(size, bytes);
-        block = sb_realloc(NULL, sizeof *block + size, 1);
+        block = sb_realloc(nullptr, sizeof *block + size, 1);
         block->previous = arena->block;
         block->size = size;
         arena->block = block;
@@ -41,7 +41,7 @@ static void *take(sb_arena *arena, size_t bytes, size_t alignment) {
 
 void *sb_arena_alloc(sb_arena *arena, size_t count, size_t size) {
     size_t bytes;
-    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
+    if (ckd_mul(&bytes, count, size) || bytes > SIZE_MAX / 2)
         abort();
     return memset(take(arena, bytes, alignof(max_align_t)), 0, bytes);
 }
@@ -55,7 +55,7 @@ char *sb_arena_dup(sb_arena *arena, sb_str text) {
 }
 
 char *sb_arena_format(sb_arena *arena, const char *format, ...) {
-    sb_buf text = {0};
+    sb_buf text = {};
     va_list args;
     va_start(args, format);
     sb_buf_vprintf(&text, format, args);

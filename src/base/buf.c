@@ -14,13 +14,13 @@ void sb_buf_fini(sb_buf *buf) {
 
 char *sb_buf_reserve(sb_buf *buf, size_t count) {
     if (buf->overflowed)
-        return NULL;
+        return nullptr;
     if (buf->data && count <= buf->capacity - buf->len)
         return buf->data + buf->len;
     size_t limit = buf->limit ? buf->limit : SB_BUF_DEFAULT_LIMIT;
     if (buf->len > limit || count > limit - buf->len) {
         buf->overflowed = true;
-        return NULL;
+        return nullptr;
     }
     size_t doubled = SB_MAX(buf->capacity * 2 + 1, FIRST_CAPACITY);
     buf->capacity = SB_MIN(SB_MAX(doubled, buf->len + count), limit);
@@ -29,7 +29,7 @@ char *sb_buf_reserve(sb_buf *buf, size_t count) {
 }
 
 void sb_buf_add(sb_buf *buf, sb_str text) {
-    char *room = text.len ? sb_buf_reserve(buf, text.len) : NULL;
+    char *room = text.len ? sb_buf_reserve(buf, text.len) : nullptr;
     if (room) {
         memcpy(room, text.ptr, text.len);
         buf->len += text.len;

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <uv.h>
 
-#define MS_A_DAY INT64_C(86400000)
+constexpr int64_t MS_A_DAY = 86400000;
 
 int64_t sb_clock_us(void) {
     return (int64_t)(uv_hrtime() / 1000);
@@ -15,7 +15,7 @@ int64_t sb_clock_ms(void) {
 }
 
 int64_t sb_clock_unix_ms(void) {
-    uv_timeval64_t now = {0};
+    uv_timeval64_t now = {};
     uv_gettimeofday(&now);
     return now.tv_sec * 1000 + now.tv_usec / 1000;
 }

@@ -1,6 +1,7 @@
 /* Allocation that does not fail. */
 #include "sqlbridge/base/core.h"
 
+#include <stdckdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -18,7 +19,7 @@ void *sb_alloc(size_t count, size_t size) {
 
 void *sb_realloc(void *memory, size_t count, size_t size) {
     size_t bytes;
-    if (__builtin_mul_overflow(count, size, &bytes))
-        return or_die(NULL);
+    if (ckd_mul(&bytes, count, size))
+        return or_die(nullptr);
     return or_die(realloc(memory, SB_MAX(bytes, 1)));
 }

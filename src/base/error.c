@@ -5,7 +5,7 @@
 
 SB_PRINTF(3, 0)
 static void format_into(char *field, size_t size, const char *format, va_list args) {
-    sb_buf text = {0};
+    sb_buf text = {};
     sb_buf_vprintf(&text, format, args);
     sb_str kept = sb_utf8_prefix(sb_buf_str(&text), size - 1);
     memcpy(field, kept.ptr, kept.len);

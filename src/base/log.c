@@ -14,8 +14,8 @@ void sb_log_init(const char *program, bool verbose) {
 }
 
 SB_PRINTF(1, 0) static void write_line(const char *format, va_list args) {
-    sb_buf text = {0};
-    sb_buf line = {0};
+    sb_buf text = {};
+    sb_buf line = {};
     sb_buf_vprintf(&text, format, args);
     sb_buf_printf(&line, "%s: ", program_name);
     sb_utf8_printable(&line, sb_buf_str(&text));

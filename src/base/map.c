@@ -15,7 +15,7 @@ uint64_t sb_hash(sb_str text) {
 
 void sb_map_fini(sb_map *map) {
     free(map->slots);
-    *map = (sb_map){0};
+    *map = (sb_map){};
 }
 
 static size_t hash_of(sb_str key) {
@@ -43,7 +43,7 @@ static void grow(sb_map *map) {
 }
 
 void *sb_map_get(const sb_map *map, sb_str key) {
-    return map->count ? probe(map, key, hash_of(key))->value : NULL;
+    return map->count ? probe(map, key, hash_of(key))->value : nullptr;
 }
 
 void sb_map_put(sb_map *map, sb_str key, void *value) {
@@ -57,9 +57,9 @@ void sb_map_put(sb_map *map, sb_str key, void *value) {
 }
 
 void *sb_map_remove(sb_map *map, sb_str key) {
-    sb_map_slot *slot = map->count ? probe(map, key, hash_of(key)) : NULL;
+    sb_map_slot *slot = map->count ? probe(map, key, hash_of(key)) : nullptr;
     if (!slot || !slot->value)
-        return NULL;
+        return nullptr;
     void *value = slot->value;
     size_t mask = map->capacity - 1;
     size_t hole = (size_t)(slot - map->slots);
@@ -70,7 +70,7 @@ void *sb_map_remove(sb_map *map, sb_str key) {
             hole = at;
         }
     }
-    map->slots[hole] = (sb_map_slot){0};
+    map->slots[hole] = (sb_map_slot){};
     map->count--;
     return value;
 }

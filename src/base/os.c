@@ -23,7 +23,7 @@ static int finish(uv_fs_t *request, int result) {
     return result;
 }
 
-#define FS(call, ...) finish(&request, uv_fs_##call(NULL, &request, __VA_ARGS__, NULL))
+#define FS(call, ...) finish(&request, uv_fs_##call(nullptr, &request, __VA_ARGS__, nullptr))
 
 static bool fail(sb_error *error, const char *verb, const char *path, int status) {
     return SB_FAIL(error, status == UV_ENOENT ? SB_ERR_NOT_FOUND : SB_ERR_IO, "cannot %s %s: %s",
@@ -108,7 +108,8 @@ bool sb_dir_make(const char *path, sb_error *error) {
 
 char *sb_path_real(const char *path) {
     uv_fs_t request;
-    char *real = uv_fs_realpath(NULL, &request, path, NULL) == 0 ? sb_strdup(request.ptr) : NULL;
+    char *real =
+        uv_fs_realpath(nullptr, &request, path, nullptr) == 0 ? sb_strdup(request.ptr) : nullptr;
     uv_fs_req_cleanup(&request);
     return real;
 }
@@ -116,7 +117,7 @@ char *sb_path_real(const char *path) {
 static char *ask_path(int (*ask)(char *, size_t *)) {
     char path[MAX_PATH_BYTES];
     size_t len = sizeof path;
-    return ask(path, &len) == 0 ? sb_str_dup((sb_str){path, len}) : NULL;
+    return ask(path, &len) == 0 ? sb_str_dup((sb_str){path, len}) : nullptr;
 }
 
 char *sb_path_home(void) {
@@ -130,7 +131,7 @@ char *sb_path_self(void) {
 char *sb_path_beside_self(const char *program) {
     char *self = sb_path_self();
     if (!self)
-        return NULL;
+        return nullptr;
     sb_str folder = folder_of(sb_str_from(self));
     char *path = sb_format("%.*s%s" PROGRAM_SUFFIX, SB_STR_ARG(folder), program);
     free(self);
@@ -139,11 +140,11 @@ char *sb_path_beside_self(const char *program) {
 
 const char *sb_env(const char *name) {
     const char *value = getenv(name);
-    return sb_str_trim(sb_str_from(value)).len ? value : NULL;
+    return sb_str_trim(sb_str_from(value)).len ? value : nullptr;
 }
 
 void sb_random(void *bytes, size_t count) {
-    if (uv_random(NULL, NULL, bytes, count, 0, NULL) != 0) {
+    if (uv_random(nullptr, nullptr, bytes, count, 0, nullptr) != 0) {
         fputs("sqlbridge: the system gives no random bytes\n", stderr);
         abort();
     }
@@ -154,7 +155,7 @@ sb_uuid sb_uuid_random(void) {
     sb_random(bytes, sizeof bytes);
     bytes[6] = (char)((bytes[6] & 0x0F) | 0x40);
     bytes[8] = (char)((bytes[8] & 0x3F) | 0x80);
-    sb_buf digits = {0};
+    sb_buf digits = {};
     sb_hex_encode(&digits, (sb_str){bytes, sizeof bytes});
     const char *hex = sb_buf_cstr(&digits);
     sb_uuid uuid;

@@ -15,7 +15,7 @@ static void add_value(sb_settings *settings, size_t index, sb_origin origin, con
 
 static bool find_flag(const sb_setting *table, size_t count, sb_str flag, size_t *index,
                       sb_error *error) {
-    const char *nearest = NULL;
+    const char *nearest = nullptr;
     size_t least = SIZE_MAX;
     for (*index = 0; *index < count; ++*index) {
         const sb_setting *setting = &table[*index];
@@ -82,7 +82,7 @@ bool sb_settings_init(sb_settings *settings, const sb_setting *table, size_t cou
     for (size_t i = 0; i < count; i++) {
         if (settings->values[i].count)
             continue;
-        const char *text = table[i].variable ? sb_env(table[i].variable) : NULL;
+        const char *text = table[i].variable ? sb_env(table[i].variable) : nullptr;
         if (text)
             add_value(settings, i, SB_FROM_VARIABLE,
                       sb_arena_dup(&settings->arena, sb_str_trim(sb_str_from(text))));
@@ -98,7 +98,7 @@ void sb_settings_fini(sb_settings *settings) {
 
 const char *sb_settings_text(const sb_settings *settings, size_t index) {
     const sb_setting_value *value = &settings->values[index];
-    return value->count ? value->texts[0] : NULL;
+    return value->count ? value->texts[0] : nullptr;
 }
 
 const char *sb_settings_name(const sb_settings *settings, size_t index) {
@@ -152,7 +152,7 @@ void sb_setting_describe(const sb_setting *setting, sb_buf *out) {
     sb_buf_puts(out, setting->flag ? setting->flag : setting->variable);
     if (setting->flag && setting->value)
         sb_buf_printf(out, " %s", setting->value);
-    sb_buf help = {0};
+    sb_buf help = {};
     sb_buf_puts(&help, setting->help);
     if (setting->fallback)
         sb_buf_printf(&help, " (default %s)", setting->fallback);

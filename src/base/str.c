@@ -4,6 +4,7 @@
 #include "sqlbridge/base/buf.h"
 
 #include <math.h>
+#include <stdckdint.h>
 #include <stdlib.h>
 
 /* Nobody types a longer number or name by hand. */
@@ -65,7 +66,7 @@ const char *sb_str_find(sb_str text, sb_str needle) {
             return at;
         text = sb_str_skip(text, (size_t)(at - text.ptr) + 1);
     }
-    return NULL;
+    return nullptr;
 }
 
 const char *sb_str_find_nocase(sb_str text, sb_str needle) {
@@ -74,7 +75,7 @@ const char *sb_str_find_nocase(sb_str text, sb_str needle) {
         if (sb_str_eq_nocase(here, needle))
             return here.ptr;
     }
-    return NULL;
+    return nullptr;
 }
 
 sb_str sb_str_skip(sb_str text, size_t count) {
@@ -99,7 +100,7 @@ bool sb_str_split(sb_str *rest, char separator, sb_str *piece) {
         return false;
     const char *found = memchr(rest->ptr, separator, rest->len);
     *piece = (sb_str){rest->ptr, found ? (size_t)(found - rest->ptr) : rest->len};
-    *rest = found ? sb_str_skip(*rest, piece->len + 1) : (sb_str){0};
+    *rest = found ? sb_str_skip(*rest, piece->len + 1) : (sb_str){};
     return true;
 }
 
@@ -111,8 +112,8 @@ bool sb_str_to_int(sb_str text, int64_t *value) {
     int64_t sum = 0;
     for (size_t i = 0; i < text.len; i++) {
         int digit = text.ptr[i] - '0';
-        if (!sb_is_digit(text.ptr[i]) || __builtin_mul_overflow(sum, 10, &sum) ||
-            __builtin_add_overflow(sum, negative ? -digit : digit, &sum))
+        if (!sb_is_digit(text.ptr[i]) || ckd_mul(&sum, sum, 10) ||
+            ckd_add(&sum, sum, negative ? -digit : digit))
             return false;
     }
     *value = sum;
@@ -175,11 +176,11 @@ char *sb_str_dup(sb_str text) {
 }
 
 char *sb_strdup(const char *text) {
-    return text ? sb_str_dup(sb_str_from(text)) : NULL;
+    return text ? sb_str_dup(sb_str_from(text)) : nullptr;
 }
 
 char *sb_format(const char *format, ...) {
-    sb_buf text = {0};
+    sb_buf text = {};
     va_list args;
     va_start(args, format);
     sb_buf_vprintf(&text, format, args);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 static const char *copy(sb_arena *arena, const char *text) {
-    return text ? sb_arena_dup(arena, sb_str_from(text)) : NULL;
+    return text ? sb_arena_dup(arena, sb_str_from(text)) : nullptr;
 }
 
 /* Logins that share a database share its notes, so one on a hidden column must stay hidden. */
@@ -16,14 +16,14 @@ static void place_notes(sb_brain_index *index, sb_notes notes) {
         const sb_note *given = &notes.items[i];
         const sb_table *table = sb_schema_table(brain->schema, given->schema, given->table);
         const sb_column *column =
-            table && given->column ? sb_table_column(table, given->column) : NULL;
+            table && given->column ? sb_table_column(table, given->column) : nullptr;
         if (!table || (given->column && !column))
             continue;
         sb_note *note = SB_ARENA_NEW(arena, sb_note, 1);
         *note = (sb_note){.id = given->id,
                           .schema = table->schema,
                           .table = table->name,
-                          .column = column ? column->name : NULL,
+                          .column = column ? column->name : nullptr,
                           .text = copy(arena, given->text),
                           .created_by = copy(arena, given->created_by),
                           .created_at_ms = given->created_at_ms};
@@ -37,7 +37,7 @@ static void place_notes(sb_brain_index *index, sb_notes notes) {
 const sb_brain *sb_brain_new(const sb_brain_input *input, sb_error *error) {
     sb_stemmer *stemmer = sb_stemmer_new(error);
     if (!stemmer)
-        return NULL;
+        return nullptr;
     sb_brain_index *index = SB_NEW(sb_brain_index);
     const char **rules = SB_ARENA_NEW(&index->arena, const char *, input->rule_count);
     for (size_t i = 0; i < input->rule_count; i++)
@@ -64,7 +64,7 @@ const sb_brain *sb_brain_ref(const sb_brain *brain) {
 }
 
 void sb_brain_unref(const sb_brain *brain) {
-    sb_brain_index *index = brain ? (sb_brain_index *)brain->index : NULL;
+    sb_brain_index *index = brain ? (sb_brain_index *)brain->index : nullptr;
     if (!index || atomic_fetch_sub(&index->references, 1) > 1)
         return;
     sb_schema_unref(brain->schema);

@@ -7,7 +7,7 @@
 #include <uv.h>
 
 /* Past this many sources, the one asked about longest ago gives up its slot. */
-#define MAX_SOURCES 128
+constexpr int MAX_SOURCES = 128;
 
 typedef struct {
     const sb_source *source; /* never followed: it may be gone */
@@ -69,9 +69,9 @@ static bool is_current(const slot *held, const sb_brain_input *input, sb_notes_v
 
 static bool rebuild(slot *held, const sb_brain_origin *origin, sb_brain_input *input,
                     sb_notes_version notes, sb_error *error) {
-    sb_arena arena = {0};
+    sb_arena arena = {};
     sb_brain_unref(held->brain);
-    held->brain = NULL;
+    held->brain = nullptr;
     held->notes = notes;
     if (!notes.count ||
         sb_notes_read(origin->store, sb_source_key(origin->source), &arena, &input->notes, error))
@@ -88,15 +88,15 @@ const sb_brain *sb_brain_cache_get(sb_brain_cache *cache, const sb_brain_origin 
                             .rules = origin->rules,
                             .rule_count = origin->rule_count};
     if (!input.schema)
-        return NULL;
-    sb_notes_version notes = {0};
+        return nullptr;
+    sb_notes_version notes = {};
     if (!sb_notes_read_version(origin->store, sb_source_key(origin->source), &notes, error))
         sb_log("answering without notes: %s", error->message);
 
     slot *held = slot_for(cache, origin->source);
     uv_mutex_lock(&held->building);
     bool ready = is_current(held, &input, notes) || rebuild(held, origin, &input, notes, error);
-    const sb_brain *brain = ready ? sb_brain_ref(held->brain) : NULL;
+    const sb_brain *brain = ready ? sb_brain_ref(held->brain) : nullptr;
     uv_mutex_unlock(&held->building);
     sb_schema_unref(input.schema);
     return brain;

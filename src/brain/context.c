@@ -7,14 +7,14 @@
 #include "sqlbridge/sql/quote.h"
 
 /* With the joins and rules, this fits the shim's default budget for an answer. */
-#define TABLES_MAX_BYTES (18 * SB_KIB)
+constexpr size_t TABLES_MAX_BYTES = 18 * SB_KIB;
 /* Past its share of that, a table shows only its keys and what the question mentions. */
-#define TABLE_MIN_BYTES (4 * SB_KIB)
-#define COMMENT_MAX_BYTES 600
-#define PREVIEW_MAX_BYTES 260
-#define MAX_LABELS 60
-#define MAX_JOINS 60
-#define MAX_OTHERS 12
+constexpr size_t TABLE_MIN_BYTES = 4 * SB_KIB;
+constexpr int COMMENT_MAX_BYTES = 600;
+constexpr int PREVIEW_MAX_BYTES = 260;
+constexpr int MAX_LABELS = 60;
+constexpr int MAX_JOINS = 60;
+constexpr int MAX_OTHERS = 12;
 
 typedef struct {
     const sb_ranking *ranking;
@@ -39,7 +39,7 @@ static void flush_line(sb_buf *line, sb_buf *out) {
 }
 
 static void write_column(const writing *job, const sb_column *column) {
-    sb_buf line = {0};
+    sb_buf line = {};
     sb_sql_write_name(&line, sb_str_from(column->name), job->dialect);
     if (column->type && *column->type)
         sb_buf_printf(&line, " %s", column->type);
@@ -106,7 +106,7 @@ static void write_notes(writing *job, const sb_node *node, size_t share) {
 static void write_table(writing *job, const sb_table *table, size_t share) {
     const sb_brain *brain = job->ranking->brain;
     const sb_node *node = &brain->index->nodes[sb_table_number(brain, table)];
-    sb_buf line = {0};
+    sb_buf line = {};
     sb_buf_puts(&line, table->kind == SB_TABLE ? "Table " : "View ");
     sb_table_write_name(table, job->dialect, &line);
     if (table->row_estimate > 0)
@@ -119,7 +119,7 @@ static void write_table(writing *job, const sb_table *table, size_t share) {
 }
 
 static void write_join(writing *job, const sb_table_link *link) {
-    sb_buf line = {0};
+    sb_buf line = {};
     sb_table_write_name(link->source, job->dialect, &line);
     sb_buf_puts(&line, " JOIN ");
     sb_table_write_name(link->target, job->dialect, &line);
@@ -187,7 +187,7 @@ sb_context sb_ranking_describe(const sb_ranking *ranking, size_t count, sb_buf *
 }
 
 void sb_table_preview(const sb_table *table, sb_buf *out) {
-    sb_buf line = {0};
+    sb_buf line = {};
     sb_buf_printf(&line, "%s %s", table->kind == SB_TABLE ? "Table" : "View", table->label);
     if (table->comment)
         sb_buf_printf(&line, " (%s)", table->comment);

@@ -4,7 +4,7 @@
 #include "english.h"
 
 /* How far "of" may stand before its noun: the names of all the good shops. */
-#define OF_REACH 3
+constexpr int OF_REACH = 3;
 
 static bool is_in(sb_words words, size_t at, const char *list) {
     return sb_word_in(sb_words_spelling(words, at), list);

@@ -2,7 +2,7 @@
 #include "english.h"
 
 /* No listed word is longer. */
-#define MAX_LISTED_BYTES 24
+constexpr int MAX_LISTED_BYTES = 24;
 
 static const char fillers[] =
     " a about above across after again against all along also am among an and another any anyone "
@@ -231,7 +231,7 @@ static const char *list_with(sb_str word, const char *const *lists, size_t count
     for (size_t i = 0; i < count; i++)
         if (sb_word_in(word, lists[i]) || (singular.len > 3 && sb_word_in(singular, lists[i])))
             return lists[i];
-    return NULL;
+    return nullptr;
 }
 
 const char *sb_word_forms(sb_str word) {

@@ -4,12 +4,12 @@
 
 #include <math.h>
 
-#define LIKE_DERIVED 0.7F
+constexpr float LIKE_DERIVED = 0.7F;
 /* Even the commonest word is worth having, and a rare one is often in a question by chance. */
-#define RARITY_FLOOR 0.9F
-#define RARITY_SLOPE 0.8F
+constexpr float RARITY_FLOOR = 0.9F;
+constexpr float RARITY_SLOPE = 0.8F;
 /* For a table's name, how much rarity among such names counts against rarity anywhere. */
-#define NAME_RARITY_SHARE 0.2F
+constexpr float NAME_RARITY_SHARE = 0.2F;
 
 static const struct {
     float alone; /* when the question has no other word of the field */

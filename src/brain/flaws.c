@@ -5,16 +5,16 @@
 #include "keys.h"
 #include "sqlbridge/db/names.h"
 
-#define WIDE_COLUMNS 30
-#define GOD_COLUMNS 50
-#define GOD_LINKS 10
-#define MANY_INDEXES 8
-#define LARGE_ROWS 10000
-#define HUGE_ROWS 1000000
-#define SPARSE_MIN_COLUMNS 4
-#define SPARSE_NULL_SHARE 0.8
+constexpr int WIDE_COLUMNS = 30;
+constexpr int GOD_COLUMNS = 50;
+constexpr int GOD_LINKS = 10;
+constexpr int MANY_INDEXES = 8;
+constexpr int LARGE_ROWS = 10000;
+constexpr int HUGE_ROWS = 1000000;
+constexpr int SPARSE_MIN_COLUMNS = 4;
+constexpr double SPARSE_NULL_SHARE = 0.8;
 /* A sample of fewer rows says little about which columns are in use. */
-#define STATISTICS_MIN_ROWS 100
+constexpr int STATISTICS_MIN_ROWS = 100;
 
 typedef struct {
     const sb_flaw_subject *subject;

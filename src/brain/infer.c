@@ -5,14 +5,14 @@
 #include "english.h"
 #include "targets.h"
 
-#define MIN_CONFIDENCE 30
+constexpr int MIN_CONFIDENCE = 30;
 /* A rival guess within this many points makes both doubtful. */
-#define RIVAL_MARGIN 4
+constexpr int RIVAL_MARGIN = 4;
 /* Tables in a family of at most this many are taken to belong together. */
-#define CLOSE_FAMILY 40
+constexpr int CLOSE_FAMILY = 40;
 /* A schema is modular if less than this share of its guesses leave their family. */
-#define MODULAR_SHARE 0.3
-#define KEYED_SHARE 0.8
+constexpr double MODULAR_SHARE = 0.3;
+constexpr double KEYED_SHARE = 0.8;
 
 static const struct {
     int confidence;
@@ -125,7 +125,7 @@ static const sb_column *marked_alike(const search *job, size_t target) {
             sb_key_types_agree(job->column, column))
             return column;
     }
-    return NULL;
+    return nullptr;
 }
 
 static unsigned doubt_place(const sb_brain_index *index, const guess *candidate,
@@ -155,7 +155,7 @@ static const sb_column *key_meant(const search *job, size_t target, unsigned *fo
         (!agree || !identity->eponymous || !sb_str_eq(job->name.marker, identity->name.marker))) {
         /* customer_name is a copy for display, unless names are the key. */
         if (sb_str_is(job->name.marker, "name") && !sb_str_is(identity->name.marker, "name"))
-            return NULL;
+            return nullptr;
         const sb_column *alike = marked_alike(job, target);
         key = alike ? alike : key;
         *found |=
@@ -166,7 +166,7 @@ static const sb_column *key_meant(const search *job, size_t target, unsigned *fo
     if (sb_key_types_agree(job->column, key))
         return key;
     *found |= DOUBT(OTHER_TYPE);
-    return is_surely_marked(job) ? key : NULL;
+    return is_surely_marked(job) ? key : nullptr;
 }
 
 /* What a row may be to another of its own table. */
@@ -354,7 +354,7 @@ void sb_links_infer(sb_brain_index *index, sb_links *links) {
     const sb_table *tables = index->brain.schema->tables;
     sb_targets targets;
     sb_targets_init(&targets, index);
-    guess *guesses = NULL;
+    guess *guesses = nullptr;
     size_t count = 0;
     for (size_t source = 0; source < index->node_count; source++)
         for (size_t c = 0; c < tables[source].column_count; c++) {

@@ -3,20 +3,20 @@
 
 #include <math.h>
 
-#define MAX_HOPS 4
-#define MAX_STEPS 256
+constexpr int MAX_HOPS = 4;
+constexpr int MAX_STEPS = 256;
 /* Past this many links a table is a hub, from which only promising tables are visited. */
-#define HUB_EDGES 24
-#define HUB_MIN_SHARE 0.25F
+constexpr int HUB_EDGES = 24;
+constexpr float HUB_MIN_SHARE = 0.25F;
 /* How many tables on each side, by name, may be joined although no link is known. */
-#define KIN_REACH 8
+constexpr int KIN_REACH = 8;
 
 /* Costs are in the units of evidence, where a rare word in a table's name is worth about 5. */
-#define JOIN_COST 0.75F
-#define BRIDGE_COST 0.3F /* for the second half of a many-to-many join */
-#define DOUBT_COST 1.0F
-#define CROWD_COST 0.28F
-#define KIN_COST 1.3F
+constexpr float JOIN_COST = 0.75F;
+constexpr float BRIDGE_COST = 0.3F; /* for the second half of a many-to-many join */
+constexpr float DOUBT_COST = 1.0F;
+constexpr float CROWD_COST = 0.28F;
+constexpr float KIN_COST = 1.3F;
 
 struct sb_walker {
     const sb_brain_index *index;

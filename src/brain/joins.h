@@ -3,7 +3,7 @@
 
 #include "evidence.h"
 
-typedef enum {
+typedef enum : uint8_t {
     SB_JOIN_NONE,
     SB_JOIN_OUTWARD, /* the table before refers to this one */
     SB_JOIN_INWARD,

@@ -50,7 +50,7 @@ static void add_edge(sb_brain_index *index, const sb_table *from, const sb_table
 }
 
 void sb_index_links(sb_brain_index *index) {
-    sb_links links = {0};
+    sb_links links = {};
     for (size_t i = 0; i < index->node_count; i++)
         add_declared(index, &index->brain.schema->tables[i], &links);
     sb_links_infer(index, &links);

@@ -101,7 +101,7 @@ static const read_name *read_once(sb_brain_index *index, sb_map *known, const ch
 
 void sb_index_names(sb_brain_index *index) {
     sb_arena *arena = &index->arena;
-    sb_map known = {0};
+    sb_map known = {};
     for (size_t i = 0; i < index->node_count; i++) {
         const sb_table *table = &index->brain.schema->tables[i];
         sb_node *node = &index->nodes[i];

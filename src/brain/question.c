@@ -6,26 +6,27 @@
 
 #include <math.h>
 
-#define MAX_PHRASE_WORDS 3
+constexpr int MAX_PHRASE_WORDS = 3;
 
-#define OPERATION_WEIGHT 0.3F
-#define VAGUE_WEIGHT 0.6F
-#define ASIDE_WEIGHT 0.8F /* of a verb or a proper name */
-#define SUBJECT_WEIGHT 1.15F
+constexpr float OPERATION_WEIGHT = 0.3F;
+constexpr float VAGUE_WEIGHT = 0.6F;
+constexpr float ASIDE_WEIGHT = 0.8F; /* of a verb or a proper name */
+constexpr float SUBJECT_WEIGHT = 1.15F;
 /* What is asked for comes first, and the conditions later. */
-#define FADING 0.01F
+constexpr float FADING = 0.01F;
 
-#define LIKE_FORM 0.85F
-#define LIKE_COMPOUND 0.9F
-#define LIKE_SYNONYM 0.75F
-#define LIKE_ASSOCIATION 0.55F
-#define LIKE_ABBREVIATION 0.6F
-#define LIKE_ACRONYM 0.75F
-#define LIKE_COLUMN_INITIALS 0.4F /* two letters in a column's name could stand for anything */
-#define LIKE_FRAGMENT 0.6F
+constexpr float LIKE_FORM = 0.85F;
+constexpr float LIKE_COMPOUND = 0.9F;
+constexpr float LIKE_SYNONYM = 0.75F;
+constexpr float LIKE_ASSOCIATION = 0.55F;
+constexpr float LIKE_ABBREVIATION = 0.6F;
+constexpr float LIKE_ACRONYM = 0.75F;
+constexpr float LIKE_COLUMN_INITIALS =
+    0.4F; /* two letters in a column's name could stand for anything */
+constexpr float LIKE_FRAGMENT = 0.6F;
 /* What is left of a guess when the schema has the word itself. */
-#define GUESS_BESIDE_EXACT 0.6F
-#define SYNONYM_BESIDE_EXACT 0.6F
+constexpr float GUESS_BESIDE_EXACT = 0.6F;
+constexpr float SYNONYM_BESIDE_EXACT = 0.6F;
 
 bool sb_question_word_is_telling(const sb_question_word *word) {
     return word->weight > OPERATION_WEIGHT;
@@ -73,7 +74,7 @@ static void add_sense(sb_question_word *word, sb_sense sense, sb_arena *arena) {
 
 static const sb_term *find_term(const sb_brain_index *index, sb_str spelling, sb_arena *arena) {
     sb_words words = sb_words_read(index->stemmer, spelling, arena);
-    return words.count == 1 ? sb_map_get(&index->term_by_stem, words.items[0].stem) : NULL;
+    return words.count == 1 ? sb_map_get(&index->term_by_stem, words.items[0].stem) : nullptr;
 }
 
 static void add_listed(const sb_brain_index *index, sb_question_word *word, const char *list,
@@ -199,7 +200,7 @@ static sb_question_word *add_word(const sb_brain_index *index, sb_question *ques
         }
     }
     if (question->count == SB_QUESTION_MAX_WORDS)
-        return NULL;
+        return nullptr;
     sb_question_word *added = &question->words[question->count++];
     *added = (sb_question_word){word, weight};
     add_senses(index, added, arena);
@@ -213,7 +214,7 @@ const sb_question *sb_question_read(const sb_brain_index *index, sb_str text, sb
     sb_question_word **read = SB_ARENA_NEW(arena, sb_question_word *, words.count);
     for (size_t at = 0; at < words.count; at++) {
         float weight = weight_of(words, at);
-        read[at] = weight > 0 ? add_word(index, question, words.items[at], weight, arena) : NULL;
+        read[at] = weight > 0 ? add_word(index, question, words.items[at], weight, arena) : nullptr;
         if (at && read[at - 1] && read[at])
             add_glued(index, read + at - 1, arena);
         /* "first and last name" */

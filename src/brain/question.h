@@ -4,7 +4,7 @@
 #include "index.h"
 
 /* Later words are ignored. */
-#define SB_QUESTION_MAX_WORDS 32
+constexpr int SB_QUESTION_MAX_WORDS = 32;
 
 typedef struct {
     const sb_term *term;

@@ -7,13 +7,13 @@
 
 #include <math.h>
 
-#define MIN_LIKELY 3
-#define MAX_LIKELY 8
+constexpr int MIN_LIKELY = 3;
+constexpr int MAX_LIKELY = 8;
 /* A table with this chance of being needed is worth showing unasked. */
-#define LIKELY_CHANCE 0.025F
+constexpr float LIKELY_CHANCE = 0.025F;
 /* Later places are filled more cheaply. */
-#define CAREFUL_PLACES 10
-#define LEAST_CHANCE 1e-9F
+constexpr int CAREFUL_PLACES = 10;
+constexpr float LEAST_CHANCE = 1e-9F;
 
 typedef struct {
     const sb_brain *brain;

@@ -4,21 +4,21 @@
 
 #include "best.h"
 
-#define MAX_SINGLE_TABLES 100
+constexpr int MAX_SINGLE_TABLES = 100;
 /* So many of those are grown whatever else is found, which keeps rival parts of a schema in play.
  */
-#define SEEDS 20
-#define LATER_ROUNDS 28
-#define MAX_FOUND 4096
-#define MAX_KEPT 256
+constexpr int SEEDS = 20;
+constexpr int LATER_ROUNDS = 28;
+constexpr int MAX_FOUND = 4096;
+constexpr int MAX_KEPT = 256;
 /* A table further from a reading needs some evidence of its own. */
-#define MAX_BLIND_HOPS 2
+constexpr int MAX_BLIND_HOPS = 2;
 
-#define COST_FACTOR 1.2F
-#define TABLE_COST 0.5F
+constexpr float COST_FACTOR = 1.2F;
+constexpr float TABLE_COST = 0.5F;
 /* A reading this far behind the best is not worth keeping. */
-#define HOPELESS_GAP 9
-#define HOPELESS_SHARE 0.4F
+constexpr int HOPELESS_GAP = 9;
+constexpr float HOPELESS_SHARE = 0.4F;
 
 typedef struct {
     sb_reading reading;
@@ -84,7 +84,7 @@ static void offer_with_way(search *job, sb_reading reading, sb_steps steps, cons
     for (const sb_step *step = end; step->hops; step = &steps.items[step->from]) {
         reading.tables[--at] = step->table;
         reading.parents[at] = (uint8_t)(step->hops > 1 ? at - 1 : step->from);
-        reading.joins[at] = (uint8_t)step->join;
+        reading.joins[at] = step->join;
     }
     reading.evidence = evidence_of(job->evidence, &reading);
     offer(job, &reading);
@@ -107,7 +107,7 @@ static candidate *next_to_grow(const search *job) {
     for (size_t i = 0; i < job->count; i++)
         if ((best == job->count || job->promise[i] > job->promise[best]) && !job->found[i]->grown)
             best = i;
-    return best < job->count ? job->found[best] : NULL;
+    return best < job->count ? job->found[best] : nullptr;
 }
 
 sb_readings sb_readings_find(const sb_brain_index *index, const sb_evidence *evidence,

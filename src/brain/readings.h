@@ -4,13 +4,13 @@
 
 #include "joins.h"
 
-#define SB_READING_MAX_TABLES 8
+constexpr int SB_READING_MAX_TABLES = 8;
 
 typedef struct {
     size_t tables[SB_READING_MAX_TABLES];
     /* Each table but the first is joined to an earlier one, its parent. */
     uint8_t parents[SB_READING_MAX_TABLES];
-    uint8_t joins[SB_READING_MAX_TABLES]; /* each an sb_join */
+    sb_join joins[SB_READING_MAX_TABLES];
     size_t count;
     float evidence; /* the sum, over the words, of the best that any of its tables has */
     float cost;     /* of its joins */

@@ -5,7 +5,7 @@
 #include "question.h"
 
 /* A sense less like its word than this is too loose a guess to call up a rule. */
-#define MIN_LIKENESS 0.8F
+constexpr float MIN_LIKENESS = 0.8F;
 
 static bool has_stem(sb_words words, sb_str stem) {
     for (size_t i = 0; i < words.count; i++)

@@ -4,8 +4,8 @@
 #include "english.h"
 
 /* On each side of the source. It keeps the work linear when a thousand schemas are alike. */
-#define NEAREST 6
-#define MAX_END_WORDS 4
+constexpr int NEAREST = 6;
+constexpr int MAX_END_WORDS = 4;
 
 typedef struct {
     sb_target_entry *items; /* in the order of `by_name` */
@@ -62,7 +62,7 @@ static sb_identity find_identity(sb_targets *targets, size_t number) {
     const sb_table *table = &targets->index->brain.schema->tables[number];
     const sb_node *node = &targets->index->nodes[number];
     size_t primary = sb_primary_key_size(table);
-    sb_identity first = {0};
+    sb_identity first = {};
     bool named_earlier = false;
     for (size_t c = 0; c < table->column_count && table->kind == SB_TABLE; c++) {
         const sb_column *column = &table->columns[c];
@@ -143,7 +143,7 @@ sb_target_entries sb_targets_find(const sb_targets *targets, sb_calling calling,
                                   size_t source) {
     const shelf *found = sb_map_get(&targets->filed[calling], key);
     if (!found)
-        return (sb_target_entries){0};
+        return (sb_target_entries){};
     const sb_node *nodes = targets->index->nodes;
     size_t low = 0, high = found->count;
     while (low < high) {

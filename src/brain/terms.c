@@ -49,7 +49,7 @@ static size_t add_field(sb_brain_index *index, sb_field_kind kind, sb_words word
                         const sb_node *node) {
     size_t field = index->field_count;
     *SB_ARENA_PUSH(&index->arena, index->fields, index->field_count) =
-        (sb_field){kind, kind == SB_FIELD_NAME || kind == SB_FIELD_RULE ? words : (sb_words){0}};
+        (sb_field){kind, kind == SB_FIELD_NAME || kind == SB_FIELD_RULE ? words : (sb_words){}};
     float total = 0;
     for (size_t at = 0; at < words.count; at++)
         total += meaning_of(emphasis_of(words, at, node), at, node);
@@ -84,9 +84,9 @@ static void add_text(indexing *job, size_t table, sb_field_kind kind, const char
     size_t *field = sb_map_get(&job->fields[kind], key);
     if (!field) {
         field = SB_ARENA_NEW(&job->scratch, size_t, 1);
-        sb_arena passing = {0}; /* a text's words take some twenty times its size */
+        sb_arena passing = {}; /* a text's words take some twenty times its size */
         *field = add_field(index, kind,
-                           words ? *words : sb_words_read(index->stemmer, key, &passing), NULL);
+                           words ? *words : sb_words_read(index->stemmer, key, &passing), nullptr);
         sb_arena_fini(&passing);
         sb_map_put(&job->fields[kind], key, field);
     }
@@ -100,17 +100,17 @@ static void add_table(indexing *job, size_t number) {
     node->name_field = add_field(index, SB_FIELD_NAME, node->name, node);
     attach(index, node->name_field, number);
     if (strcmp(table->label, table->name) != 0)
-        add_text(job, number, SB_FIELD_COLUMN, table->schema, NULL);
-    add_text(job, number, SB_FIELD_TABLE_PROSE, table->comment, NULL);
+        add_text(job, number, SB_FIELD_COLUMN, table->schema, nullptr);
+    add_text(job, number, SB_FIELD_TABLE_PROSE, table->comment, nullptr);
     for (size_t c = 0; c < table->column_count; c++) {
         const sb_column *column = &table->columns[c];
         add_text(job, number, SB_FIELD_COLUMN, column->name, &node->columns[c]);
-        add_text(job, number, SB_FIELD_COLUMN_PROSE, column->comment, NULL);
+        add_text(job, number, SB_FIELD_COLUMN_PROSE, column->comment, nullptr);
         for (size_t i = 0; i < column->enum_label_count; i++)
-            add_text(job, number, SB_FIELD_ENUM, column->enum_labels[i], NULL);
+            add_text(job, number, SB_FIELD_ENUM, column->enum_labels[i], nullptr);
     }
     for (size_t i = 0; i < node->note_count; i++)
-        add_text(job, number, SB_FIELD_TABLE_PROSE, node->notes[i]->text, NULL);
+        add_text(job, number, SB_FIELD_TABLE_PROSE, node->notes[i]->text, nullptr);
 }
 
 static bool spells_name(sb_words text, size_t at, sb_words name) {
@@ -141,7 +141,7 @@ static size_t attach_named(sb_brain_index *index, size_t rule, size_t at) {
 
 static size_t add_rule(sb_brain_index *index, const char *rule) {
     sb_words words = sb_words_read(index->stemmer, sb_str_from(rule), &index->arena);
-    size_t field = add_field(index, SB_FIELD_RULE, words, NULL);
+    size_t field = add_field(index, SB_FIELD_RULE, words, nullptr);
     for (size_t at = 0; at < words.count;) {
         size_t named = attach_named(index, field, at);
         at += SB_MAX(named, 1);

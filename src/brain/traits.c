@@ -6,10 +6,10 @@
 #include <math.h>
 
 /* With less evidence than this, a word is unexplained. */
-#define MIN_EXPLAINED 1.0F
-#define MAX_UNEXPLAINED 3.0F
+constexpr float MIN_EXPLAINED = 1.0F;
+constexpr float MAX_UNEXPLAINED = 3.0F;
 /* A table that adds less is silent. */
-#define MIN_GAIN 0.3F
+constexpr float MIN_GAIN = 0.3F;
 
 /* The best evidence for a word among a table's neighbours. */
 typedef struct {

@@ -15,10 +15,10 @@ struct sb_stemmer {
 };
 
 static fts5_api *find_fts5(sqlite3 *db) {
-    fts5_api *api = NULL;
-    sqlite3_stmt *statement = NULL;
-    if (sqlite3_prepare_v2(db, "SELECT fts5(?)", -1, &statement, NULL) == SQLITE_OK) {
-        sqlite3_bind_pointer(statement, 1, (void *)&api, "fts5_api_ptr", NULL);
+    fts5_api *api = nullptr;
+    sqlite3_stmt *statement = nullptr;
+    if (sqlite3_prepare_v2(db, "SELECT fts5(?)", -1, &statement, nullptr) == SQLITE_OK) {
+        sqlite3_bind_pointer(statement, 1, (void *)&api, "fts5_api_ptr", nullptr);
         sqlite3_step(statement);
     }
     sqlite3_finalize(statement);
@@ -30,7 +30,7 @@ sb_stemmer *sb_stemmer_new(sb_error *error) {
     stemmer->lock = SB_NEW(uv_mutex_t);
     uv_mutex_init(stemmer->lock);
     const char *options[] = {"unicode61", "remove_diacritics", "2"};
-    fts5_api *api = sqlite3_open(":memory:", &stemmer->db) ? NULL : find_fts5(stemmer->db);
+    fts5_api *api = sqlite3_open(":memory:", &stemmer->db) ? nullptr : find_fts5(stemmer->db);
     void *context;
     if (api && api->xFindTokenizer(api, "porter", &context, &stemmer->porter) == SQLITE_OK &&
         stemmer->porter.xCreate(context, options, SB_COUNT(options), &stemmer->instance) ==
@@ -38,7 +38,7 @@ sb_stemmer *sb_stemmer_new(sb_error *error) {
         return stemmer;
     sb_stemmer_free(stemmer);
     sb_error_set(error, SB_ERR_UNSUPPORTED, "Schema search needs an SQLite library with FTS5.");
-    return NULL;
+    return nullptr;
 }
 
 void sb_stemmer_free(sb_stemmer *stemmer) {
@@ -93,8 +93,7 @@ typedef struct {
     sb_words words;
 } reading;
 
-static int add_word(void *context, int flags, const char *token, int length, int start, int end) {
-    (void)flags;
+static int add_word(void *context, int, const char *token, int length, int start, int end) {
     reading *job = context;
     sb_str stem = {token, (size_t)length};
     if (sb_str_ends(stem, "us")) /* Porter makes `statu` of status, but `status` of statuses */
@@ -109,7 +108,7 @@ static int add_word(void *context, int flags, const char *token, int length, int
 }
 
 sb_words sb_words_read(const sb_stemmer *stemmer, sb_str text, sb_arena *arena) {
-    sb_buf spaced = {0};
+    sb_buf spaced = {};
     space_out(sb_utf8_prefix(text, SB_WORDS_MAX_BYTES), &spaced);
     reading job = {.text = sb_arena_dup(arena, sb_buf_str(&spaced)), .arena = arena};
     uv_mutex_lock(stemmer->lock);

@@ -5,7 +5,7 @@
 #include "sqlbridge/base/error.h"
 
 /* A longer text is read only this far. */
-#define SB_WORDS_MAX_BYTES (8 * SB_KIB)
+constexpr size_t SB_WORDS_MAX_BYTES = 8 * SB_KIB;
 
 typedef struct {
     sb_str spelling; /* in lower case */

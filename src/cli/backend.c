@@ -8,8 +8,8 @@
 #include "sqlbridge/cli/program.h"
 
 #define DEFAULT_URL "http://localhost:8080/api/"
-#define DB_FILE_MAX_BYTES SB_MIB
-#define ANSWER_MAX_BYTES (64 * SB_MIB)
+constexpr size_t DB_FILE_MAX_BYTES = SB_MIB;
+constexpr size_t ANSWER_MAX_BYTES = 64 * SB_MIB;
 enum { MIN_TIMEOUT_MS = 1000, MAX_TIMEOUT_MS = 600000 };
 
 /* The settings that name a backend. The local ones add up to one. */
@@ -85,7 +85,7 @@ static bool read_db_file(sb_cli *cli, const char ***databases, size_t *count) {
 
 static bool resolve_local(sb_cli *cli) {
     sb_origin level = strongest_origin(cli);
-    const char **databases = NULL;
+    const char **databases = nullptr;
     size_t count = 0;
     const sb_setting_value *typed = &cli->settings.values[SB_OPT_DB];
     for (size_t i = 0; typed->origin == level && i < typed->count; i++)

@@ -10,7 +10,7 @@ typedef enum {
 } sb_purpose;
 
 /* Fills cli->backend and cli->policy. It touches no network, and no file unless it must. */
-SB_MUST_CHECK bool sb_backend_resolve(sb_cli *cli, sb_purpose purpose);
+[[nodiscard]] bool sb_backend_resolve(sb_cli *cli, sb_purpose purpose);
 
 /* Whether a flag or variable names one. */
 bool sb_backend_is_named(const sb_cli *cli);
@@ -19,4 +19,4 @@ bool sb_backend_is_named(const sb_cli *cli);
 const char *sb_backend_describe(sb_cli *cli);
 
 /* What --token-file holds now, trimmed. */
-SB_MUST_CHECK bool sb_backend_read_token_file(sb_cli *cli, sb_str *token);
+[[nodiscard]] bool sb_backend_read_token_file(sb_cli *cli, sb_str *token);

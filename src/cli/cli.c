@@ -35,7 +35,7 @@ bool sb_cli_typed(const sb_cli *cli, sb_option option) {
 }
 
 const char *sb_cli_argument(const sb_cli *cli, size_t index) {
-    return index < cli->argument_count ? cli->arguments[index] : NULL;
+    return index < cli->argument_count ? cli->arguments[index] : nullptr;
 }
 
 bool sb_cli_wants_json(const sb_cli *cli) {
@@ -95,7 +95,7 @@ bool sb_cli_input(sb_cli *cli, size_t index, const char *what, size_t max_bytes,
 }
 
 const char *sb_cli_expand(sb_cli *cli, const char *path) {
-    char *home = path && sb_str_starts(sb_str_from(path), "~/") ? sb_path_home() : NULL;
+    char *home = path && sb_str_starts(sb_str_from(path), "~/") ? sb_path_home() : nullptr;
     if (home)
         path = sb_arena_format(&cli->arena, "%s%s", home, path + 1);
     free(home);
@@ -108,7 +108,7 @@ static const char *join(sb_cli *cli, const char *folder, const char *name) {
 }
 
 const char *sb_cli_absolute(sb_cli *cli, const char *path) {
-    char *here = sb_platform_is_absolute(path) ? NULL : sb_path_real(".");
+    char *here = sb_platform_is_absolute(path) ? nullptr : sb_path_real(".");
     if (here)
         path = join(cli, here, path + (sb_str_starts(sb_str_from(path), "./") ? 2 : 0));
     free(here);

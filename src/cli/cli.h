@@ -43,11 +43,11 @@ const char *sb_cli_argument(const sb_cli *cli, size_t index);
 bool sb_cli_wants_json(const sb_cli *cli);
 
 /* These leave `value` alone if the setting has none. */
-SB_MUST_CHECK bool sb_cli_bool(sb_cli *cli, sb_option option, bool *value);
-SB_MUST_CHECK bool sb_cli_int(sb_cli *cli, sb_option option, int64_t min, int64_t max,
+[[nodiscard]] bool sb_cli_bool(sb_cli *cli, sb_option option, bool *value);
+[[nodiscard]] bool sb_cli_int(sb_cli *cli, sb_option option, int64_t min, int64_t max,
                               int64_t *value);
 /* For DeepSQL's settings, where a number out of range means the nearest one within it. */
-SB_MUST_CHECK bool sb_cli_clamped(sb_cli *cli, sb_option option, int64_t min, int64_t max,
+[[nodiscard]] bool sb_cli_clamped(sb_cli *cli, sb_option option, int64_t min, int64_t max,
                                   int64_t *value);
 
 /* A string, number or boolean as text that lasts for the run; otherwise "". */
@@ -55,7 +55,7 @@ const char *sb_cli_field(sb_cli *cli, sb_json object, const char *name);
 
 /* The argument, or all of stdin if it is "-" or missing, which must be UTF-8. `what` names it in
  * errors. */
-SB_MUST_CHECK bool sb_cli_input(sb_cli *cli, size_t index, const char *what, size_t max_bytes,
+[[nodiscard]] bool sb_cli_input(sb_cli *cli, size_t index, const char *what, size_t max_bytes,
                                 sb_str *text);
 
 /* `path`, with a leading ~ replaced by the home folder. */

@@ -16,7 +16,7 @@ static bool run_manual(void *context) {
 }
 
 static const sb_command commands[] = {
-    {"mcp", NULL, "Serve MCP on stdin and stdout", 0, sb_run_mcp, .is_default = true},
+    {"mcp", nullptr, "Serve MCP on stdin and stdout", 0, sb_run_mcp, .is_default = true},
     {"call", "TOOL [JSON]", "Call one tool, and show what a model would see", 0, sb_run_call,
      .details = "JSON is an object of arguments, or - to read one from stdin."},
     {"setup", SB_CLIENTS, "Add sqlbridge to an AI client", WITH(NAME) | WITH(FILE) | WITH(PRINT),
@@ -24,9 +24,9 @@ static const sb_command commands[] = {
      .details =
          "The entry has the backend that this command is given. All else in the client's file "
          "stays, a copy of it is kept, and passwords and tokens go into a private file."},
-    {"doctor", NULL, "Find what keeps a backend from working", WITH(CONNECTION), sb_run_doctor},
+    {"doctor", nullptr, "Find what keeps a backend from working", WITH(CONNECTION), sb_run_doctor},
 
-    {"connections list", NULL, "List the databases open to you", WITH(JSON),
+    {"connections list", nullptr, "List the databases open to you", WITH(JSON),
      sb_run_connections_list, .is_default = true},
     {"connections use", "NAME", "Choose the saved login's usual connection", 0,
      sb_run_connections_use},
@@ -42,38 +42,39 @@ static const sb_command commands[] = {
      .details = "Without SQL it reads stdin. --analyze really runs a write, and so needs "
                 "--allow-writes and --confirm for one."},
 
-    {"indexes list", NULL, "List pending recommendations", REPORT | WITH(ALL) | WITH(STATUS),
+    {"indexes list", nullptr, "List pending recommendations", REPORT | WITH(ALL) | WITH(STATUS),
      sb_run_indexes_list, .is_default = true},
-    {"indexes top", NULL, "Show the best ones, with their evidence", REPORT | WITH(LIMIT),
+    {"indexes top", nullptr, "Show the best ones, with their evidence", REPORT | WITH(LIMIT),
      sb_run_indexes_top, .details = "It shows 5 unless --limit is given, and 50 at most."},
     {"indexes show", "ID", "Show one recommendation", REPORT, sb_run_indexes_show},
-    {"indexes refresh", NULL, "Look for recommendations now", REPORT, sb_run_indexes_refresh},
+    {"indexes refresh", nullptr, "Look for recommendations now", REPORT, sb_run_indexes_refresh},
     {"indexes apply", "ID", "Try a recommendation, or carry it out",
      REPORT | WITH(MODE) | WITH(CONFIRM) | WITH(NO_CONCURRENT), sb_run_indexes_apply,
      .details = "Every mode but dry-run changes the database, and needs --confirm."},
     {"indexes dismiss", "ID", "Set a recommendation aside", REPORT, sb_run_indexes_dismiss},
-    {"indexes missing", NULL, "List indexes that the schema suggests", REPORT,
+    {"indexes missing", nullptr, "List indexes that the schema suggests", REPORT,
      sb_run_indexes_missing},
-    {"indexes health", NULL, "Grade the indexes as a whole", REPORT, sb_run_indexes_health},
-    {"indexes unused", NULL, "List indexes that nothing reads", REPORT, sb_run_indexes_unused},
-    {"indexes duplicates", NULL, "List indexes that others make needless", REPORT,
+    {"indexes health", nullptr, "Grade the indexes as a whole", REPORT, sb_run_indexes_health},
+    {"indexes unused", nullptr, "List indexes that nothing reads", REPORT, sb_run_indexes_unused},
+    {"indexes duplicates", nullptr, "List indexes that others make needless", REPORT,
      sb_run_indexes_duplicates},
     {"indexes usage", "TABLE", "Show how a table's indexes are used", REPORT, sb_run_indexes_usage},
 
-    {"login", NULL, "Save a token for the server of --url", WITH(DEVICE) | WITH(LABEL),
+    {"login", nullptr, "Save a token for the server of --url", WITH(DEVICE) | WITH(LABEL),
      sb_run_login,
      .details = "It asks for the token, or reads it from stdin, and saves it once the server has "
                 "accepted it."},
-    {"logout", NULL, "Forget a saved login", 0, sb_run_logout,
+    {"logout", nullptr, "Forget a saved login", 0, sb_run_logout,
      .details = "A token that --device issued is revoked too."},
-    {"whoami", NULL, "Show whose token is in use", WITH(JSON), sb_run_whoami},
-    {"tokens list", NULL, "List your tokens", WITH(JSON), sb_run_tokens_list, .is_default = true},
+    {"whoami", nullptr, "Show whose token is in use", WITH(JSON), sb_run_whoami},
+    {"tokens list", nullptr, "List your tokens", WITH(JSON), sb_run_tokens_list,
+     .is_default = true},
     {"tokens create", "NAME", "Make a token, and print it once", WITH(JSON) | WITH(EXPIRES),
      sb_run_tokens_create},
     {"tokens revoke", "ID", "End a token", WITH(JSON), sb_run_tokens_revoke},
 
     {"completions", SB_SHELLS, "Print a shell's completion script", 0, run_completions},
-    {"manual", NULL, "Print the manual page, in roff", 0, run_manual},
+    {"manual", nullptr, "Print the manual page, in roff", 0, run_manual},
 };
 
 const sb_program sb_sqlbridge = {

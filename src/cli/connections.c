@@ -28,7 +28,7 @@ bool sb_run_connections_use(void *context) {
     const char *name = cli->arguments[0];
     sb_json unused;
     sb_json_put_text(sb_session_arguments(cli), "connectionId", name);
-    sb_saved_login login = {0};
+    sb_saved_login login = {};
     if (!sb_session_tool(cli, "show_connection", &unused) ||
         (cli->backend.url && !sb_logins_find(cli, cli->backend.url, &login)))
         return false;

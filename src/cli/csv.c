@@ -3,7 +3,7 @@
 
 #include "sqlbridge/tools/cell.h"
 
-#define WRITE_BYTES (64 * SB_KIB)
+constexpr size_t WRITE_BYTES = 64 * SB_KIB;
 
 static bool needs_quotes(sb_str text) {
     for (size_t i = 0; i < text.len; i++)

@@ -45,10 +45,11 @@ static void check_name(sb_cli *cli) {
     if (sb_str_starts(host, "["))
         host = (sb_str){host.ptr + 1, host.len - 2};
     uv_loop_t loop;
-    uv_getaddrinfo_t request = {0};
+    uv_getaddrinfo_t request = {};
     int status = uv_loop_init(&loop);
     if (status == 0) {
-        status = uv_getaddrinfo(&loop, &request, NULL, sb_arena_dup(&cli->arena, host), NULL, NULL);
+        status = uv_getaddrinfo(&loop, &request, nullptr, sb_arena_dup(&cli->arena, host), nullptr,
+                                nullptr);
         uv_loop_close(&loop);
     }
     char address[INET6_ADDRSTRLEN] = "";

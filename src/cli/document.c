@@ -27,7 +27,7 @@ static size_t comment_length(sb_str whole, size_t at) {
     if (sb_str_starts(text, "//"))
         return strcspn(text.ptr, "\r\n");
     const char *end =
-        sb_str_starts(text, "/*") ? sb_str_find(sb_str_skip(text, 2), SB_STR("*/")) : NULL;
+        sb_str_starts(text, "/*") ? sb_str_find(sb_str_skip(text, 2), SB_STR("*/")) : nullptr;
     return end ? (size_t)(end + 2 - text.ptr) : 0;
 }
 
@@ -78,7 +78,7 @@ bool sb_document_read(sb_document *document, const char *file, sb_arena *arena, 
 
 /* Both parts are missing if there is no such member. */
 static sb_json_iter find_member(sb_json object, const char *name) {
-    sb_json_iter found = {0};
+    sb_json_iter found = {};
     for (sb_json_iter it = sb_json_iterate(object); sb_json_next(&it);)
         if (sb_json_is(it.key, name))
             found = it;
@@ -126,7 +126,7 @@ static void add_line_break(const sb_document *document, sb_str indent, size_t st
 static void add_value(const sb_document *document, sb_str json, sb_str indent, size_t steps,
                       sb_buf *out) {
     sb_json value = {json.ptr, json.ptr + json.len};
-    sb_buf pretty = {0};
+    sb_buf pretty = {};
     sb_json_pretty(&pretty, value);
     sb_str rest = sb_str_trim(sb_buf_str(&pretty)), line;
     for (bool first = true; sb_str_split(&rest, '\n', &line); first = false) {
@@ -149,8 +149,8 @@ static void splice(sb_document *document, size_t start, size_t end, sb_str inser
 }
 
 static void replace_value(sb_document *document, sb_json old, sb_str json) {
-    sb_buf out = {0};
-    sb_json_put_value(&out, NULL, old);
+    sb_buf out = {};
+    sb_json_put_value(&out, nullptr, old);
     if (!sb_str_eq(sb_buf_str(&out), json)) {
         size_t start = start_of(document, old);
         sb_buf_truncate(&out, 0);
@@ -166,7 +166,7 @@ static void append_member(sb_document *document, sb_json object, const char *nam
     size_t after_code = back_over_spaces(document->bare, close);
     size_t after_comments = back_over_spaces(document->text, close);
     sb_str indent = indent_at(document, start_of(document, object));
-    sb_buf out = {0};
+    sb_buf out = {};
     if (!strchr("{,", document->bare.ptr[after_code - 1]))
         sb_buf_putc(&out, ',');
     sb_buf_add(&out, (sb_str){document->text.ptr + after_code, after_comments - after_code});

@@ -10,7 +10,7 @@
 #define TRUNK "\xe2\x94\x82  "
 #define NO_TRUNK "   "
 #define BLOCK "\xe2\x96\x88"
-#define HEAVY_SHARE 0.3
+constexpr double HEAVY_SHARE = 0.3;
 enum { BAR_BLOCKS = 5, GAUGE_COLUMNS = BAR_BLOCKS + 7 };
 
 typedef struct {

@@ -7,7 +7,7 @@
 #include <uv.h>
 
 /* Claude Code keeps its history in the file that holds its servers. */
-#define USER_FILE_MAX_BYTES (64 * SB_MIB)
+constexpr size_t USER_FILE_MAX_BYTES = 64 * SB_MIB;
 enum { PRIVATE_MODE = 0600, PERMISSION_BITS = 0777, OWNER_WRITES = 0200 };
 
 bool sb_user_file_read(const char *path, sb_arena *arena, sb_str *text, sb_error *error) {
@@ -24,7 +24,7 @@ bool sb_user_file_read(const char *path, sb_arena *arena, sb_str *text, sb_error
 /* The permission bits, or -1 if there is no such file. */
 static int mode_of(const char *path) {
     uv_fs_t request;
-    bool found = uv_fs_stat(NULL, &request, path, NULL) == 0;
+    bool found = uv_fs_stat(nullptr, &request, path, nullptr) == 0;
     int mode = found ? (int)(request.statbuf.st_mode & PERMISSION_BITS) : -1;
     uv_fs_req_cleanup(&request);
     return mode;
@@ -37,7 +37,7 @@ bool sb_file_exists(const char *path) {
 bool sb_private_file_write(const char *path, sb_str text, sb_error *error) {
     const char *slash = strrchr(path, '/');
     char *folder =
-        slash && slash > path ? sb_str_dup((sb_str){path, (size_t)(slash - path)}) : NULL;
+        slash && slash > path ? sb_str_dup((sb_str){path, (size_t)(slash - path)}) : nullptr;
     bool ok =
         (!folder || sb_dir_make(folder, error)) && sb_file_replace(path, text, PRIVATE_MODE, error);
     free(folder);
@@ -47,7 +47,7 @@ bool sb_private_file_write(const char *path, sb_str text, sb_error *error) {
 bool sb_user_file_write(const char *path, sb_str text, sb_arena *arena, const char **backup,
                         sb_error *error) {
     int mode = mode_of(path);
-    *backup = NULL;
+    *backup = nullptr;
     if (mode < 0)
         return sb_private_file_write(path, text, error);
     if (!(mode & OWNER_WRITES))
@@ -57,7 +57,7 @@ bool sb_user_file_write(const char *path, sb_str text, sb_arena *arena, const ch
     for (int number = 2; sb_file_exists(*backup); number++)
         *backup = sb_arena_format(arena, "%s.%d.bak", path, number);
     uv_fs_t request;
-    int status = uv_fs_copyfile(NULL, &request, path, *backup, UV_FS_COPYFILE_EXCL, NULL);
+    int status = uv_fs_copyfile(nullptr, &request, path, *backup, UV_FS_COPYFILE_EXCL, nullptr);
     uv_fs_req_cleanup(&request);
     if (status < 0)
         return SB_FAIL(error, SB_ERR_IO, "cannot write %s: %s", *backup, uv_strerror(status));

@@ -87,7 +87,7 @@ static size_t draw_text(const sb_grid *grid, size_t index, size_t room, sb_scree
 }
 
 static void draw_rule(const sb_grid *grid, sb_screen *screen) {
-    sb_buf rule = {0};
+    sb_buf rule = {};
     for (size_t i = 0; i < grid->column_count; i++) {
         sb_buf_printf(&rule, "%*s", i ? GAP : 0, "");
         for (size_t dash = 0; dash < grid->columns[i].width; dash++)

@@ -60,7 +60,7 @@ bool sb_run_indexes_missing(void *context) {
         {0}};
     sb_cli *cli = context;
     sb_json items;
-    if (!sb_session_list(cli, "get_missing_indexes", NULL, &items))
+    if (!sb_session_list(cli, "get_missing_indexes", nullptr, &items))
         return false;
     if (sb_report_json(cli, items))
         return true;

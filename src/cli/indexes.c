@@ -51,7 +51,7 @@ static void show_recommendation(sb_cli *cli, sb_json item) {
 /* DeepSQL sorts priorities as text, which puts LOW before MEDIUM. */
 static sb_json by_priority(sb_cli *cli, sb_json items) {
     static const char *const order[] = {"HIGH", "MEDIUM"};
-    sb_buf sorted = {0};
+    sb_buf sorted = {};
     for (size_t rank = 0; rank <= SB_COUNT(order); rank++) {
         for (sb_json_iter it = sb_json_iterate(items); sb_json_next(&it);) {
             size_t own = 0;
@@ -59,7 +59,7 @@ static sb_json by_priority(sb_cli *cli, sb_json items) {
                    !sb_json_is(sb_json_get(it.value, "priority"), order[own]))
                 own++;
             if (own == rank)
-                sb_json_put_value(&sorted, NULL, it.value);
+                sb_json_put_value(&sorted, nullptr, it.value);
         }
     }
     return sb_report_array(cli, &sorted);
@@ -67,7 +67,7 @@ static sb_json by_priority(sb_cli *cli, sb_json items) {
 
 static bool fetch_top(sb_cli *cli, int64_t limit, sb_json *top) {
     sb_json_put_int(sb_session_arguments(cli), "limit", limit);
-    return sb_session_list(cli, "get_index_recommendations", NULL, top);
+    return sb_session_list(cli, "get_index_recommendations", nullptr, top);
 }
 
 bool sb_run_indexes_top(void *context) {
@@ -91,13 +91,13 @@ bool sb_run_indexes_top(void *context) {
 
 /* The items that are kept stay as they came, and so does the whole if all are. */
 static sb_json with_status(sb_cli *cli, sb_json items, const char *status) {
-    sb_buf kept = {0};
+    sb_buf kept = {};
     bool all = true;
     for (sb_json_iter it = sb_json_iterate(items); sb_json_next(&it);) {
         bool wanted = sb_str_is_nocase(sb_str_trim(sb_str_from(status)),
                                        sb_cli_field(cli, it.value, "status"));
         if (wanted)
-            sb_json_put_value(&kept, NULL, it.value);
+            sb_json_put_value(&kept, nullptr, it.value);
         all &= wanted;
     }
     sb_json filtered = sb_report_array(cli, &kept);
@@ -106,7 +106,7 @@ static sb_json with_status(sb_cli *cli, sb_json items, const char *status) {
 
 /* An id takes nearly half of a terminal, so the rest is brief. */
 static void show_list(sb_cli *cli, sb_json items, bool with_statuses) {
-    sb_grid grid = {0};
+    sb_grid grid = {};
     sb_grid_add_column(&grid, SB_STR("id"), SB_ALIGN_WHOLE);
     sb_grid_add_column(&grid, SB_STR("priority"), SB_ALIGN_WHOLE);
     if (with_statuses)
@@ -136,7 +136,7 @@ bool sb_run_indexes_list(void *context) {
     if (status)
         sb_json_put_text(sb_session_arguments(cli), "status", status);
     sb_json items;
-    if (!sb_session_list(cli, "list_index_recommendations", NULL, &items))
+    if (!sb_session_list(cli, "list_index_recommendations", nullptr, &items))
         return false;
     if (status)
         items = with_status(cli, items, status);
@@ -153,7 +153,7 @@ static sb_json with_id(sb_json items, const char *id) {
     for (sb_json_iter it = sb_json_iterate(items); sb_json_next(&it);)
         if (sb_json_is(sb_json_get(it.value, "id"), id))
             return it.value;
-    return (sb_json){0};
+    return (sb_json){};
 }
 
 /* Only the top ones come with evidence, and only the full list has the rest and their costs. */
@@ -162,7 +162,7 @@ bool sb_run_indexes_show(void *context) {
     const char *id = cli->arguments[0];
     sb_json top, all;
     if (!fetch_top(cli, MAX_TOP, &top) ||
-        !sb_session_list(cli, "list_index_recommendations", NULL, &all))
+        !sb_session_list(cli, "list_index_recommendations", nullptr, &all))
         return false;
     sb_json ranked = with_id(top, id), listed = with_id(all, id);
     if (!ranked.at && !listed.at)
@@ -172,13 +172,13 @@ bool sb_run_indexes_show(void *context) {
     if (sb_report_json(cli, ranked.at ? ranked : listed))
         return true;
 
-    sb_buf both = {0};
-    sb_json_open_object(&both, NULL);
+    sb_buf both = {};
+    sb_json_open_object(&both, nullptr);
     const sb_json parts[] = {listed, ranked};
     for (size_t i = 0; i < SB_COUNT(parts); i++)
         for (sb_json_iter it = sb_json_iterate(parts[i]); sb_json_next(&it);) {
             sb_json_put_key(&both, sb_str_from(sb_json_dup(it.key, &cli->arena)));
-            sb_json_put_value(&both, NULL, it.value);
+            sb_json_put_value(&both, nullptr, it.value);
         }
     sb_json_close_object(&both);
     show_recommendation(cli, sb_json_at(sb_report_array(cli, &both), 0));

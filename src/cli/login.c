@@ -19,7 +19,7 @@ enum {
 static void use_token(sb_cli *cli, const char *token) {
     sb_session_close(cli);
     cli->backend.token = token;
-    cli->backend.token_file = NULL;
+    cli->backend.token_file = nullptr;
 }
 
 static bool read_pasted_token(sb_cli *cli, const char **token) {
@@ -31,7 +31,7 @@ static bool read_pasted_token(sb_cli *cli, const char **token) {
                          "Paste a token for %s (it is not shown): ", cli->backend.url);
         sb_screen_flush(&cli->err);
     }
-    sb_str text = {0};
+    sb_str text = {};
     while (!text.len && fgets(line, TOKEN_MAX_BYTES, stdin)) {
         text = sb_str_trim(sb_str_skip_bom(sb_str_from(line)));
         if (terminal)
@@ -109,7 +109,7 @@ static bool wait_for_approval(sb_cli *cli, sb_json code, sb_response *issued) {
 }
 
 static bool log_in_with_device(sb_cli *cli, sb_saved_login *login) {
-    use_token(cli, NULL);
+    use_token(cli, nullptr);
     sb_response code, issued;
     if (!ask_for_code(cli, &code) || !wait_for_approval(cli, code.body, &issued))
         return false;
@@ -124,7 +124,7 @@ static bool log_in_with_device(sb_cli *cli, sb_saved_login *login) {
 /* Gives the server's saved login, whose URL is NULL if there is none. */
 static bool choose_server(sb_cli *cli, sb_saved_login *saved) {
     if (!sb_backend_is_named(cli)) {
-        if (!sb_logins_find(cli, NULL, saved))
+        if (!sb_logins_find(cli, nullptr, saved))
             return false;
         if (!saved->url)
             return SB_FAIL(&cli->error, SB_ERR_INVALID,

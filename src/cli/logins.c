@@ -10,7 +10,7 @@ const char *sb_logins_folder(sb_cli *cli) {
     if (sb_cli_has(cli, SB_OPT_LOGIN_DIR))
         return sb_cli_expand(cli, sb_cli_text(cli, SB_OPT_LOGIN_DIR));
     bool xdg = sb_cli_has(cli, SB_OPT_XDG_CONFIG_HOME);
-    return sb_cli_config_path(cli, xdg ? NULL : sb_platform_terminal_config(), "deepsql");
+    return sb_cli_config_path(cli, xdg ? nullptr : sb_platform_terminal_config(), "deepsql");
 }
 
 const char *sb_logins_path(sb_cli *cli) {
@@ -56,7 +56,7 @@ static bool write_logins(sb_cli *cli, const sb_document *logins) {
 
 static const char *text_or_null(sb_cli *cli, sb_json value) {
     sb_str text = sb_str_trim(sb_str_from(sb_json_dup(value, &cli->arena)));
-    return text.len ? sb_arena_dup(&cli->arena, text) : NULL;
+    return text.len ? sb_arena_dup(&cli->arena, text) : nullptr;
 }
 
 static const char *default_url(sb_cli *cli, const sb_document *logins) {
@@ -74,11 +74,11 @@ static const char *find_key(sb_cli *cli, const sb_document *logins, const char *
         if (same_server(cli, key, url))
             return key;
     }
-    return NULL;
+    return nullptr;
 }
 
 bool sb_logins_find(sb_cli *cli, const char *url, sb_saved_login *login) {
-    *login = (sb_saved_login){0};
+    *login = (sb_saved_login){};
     sb_document logins;
     if (!read_logins(cli, &logins))
         return false;
@@ -143,7 +143,7 @@ bool sb_logins_remove(sb_cli *cli, const char *url) {
         bool sole = sb_json_next(&first);
         const char *heir = sb_json_dup(first.key, &cli->arena);
         sole = sole && !sb_json_next(&first);
-        if (!set_text(cli, &logins, SB_PATH("default"), sole ? heir : NULL))
+        if (!set_text(cli, &logins, SB_PATH("default"), sole ? heir : nullptr))
             return false;
     }
     return write_logins(cli, &logins);

@@ -17,11 +17,11 @@ const char *sb_logins_folder(sb_cli *cli);
 const char *sb_logins_path(sb_cli *cli);
 
 /* The login for `url`, or the default one if that is NULL. Having none is no failure. */
-SB_MUST_CHECK bool sb_logins_find(sb_cli *cli, const char *url, sb_saved_login *login);
+[[nodiscard]] bool sb_logins_find(sb_cli *cli, const char *url, sb_saved_login *login);
 
 /* The first login becomes the default. A profile's connection and unknown members stay. */
-SB_MUST_CHECK bool sb_logins_save(sb_cli *cli, const sb_saved_login *login);
+[[nodiscard]] bool sb_logins_save(sb_cli *cli, const sb_saved_login *login);
 
 /* These take a key that sb_logins_find gave. */
-SB_MUST_CHECK bool sb_logins_set_connection(sb_cli *cli, const char *url, const char *connection);
-SB_MUST_CHECK bool sb_logins_remove(sb_cli *cli, const char *url);
+[[nodiscard]] bool sb_logins_set_connection(sb_cli *cli, const char *url, const char *connection);
+[[nodiscard]] bool sb_logins_remove(sb_cli *cli, const char *url);

@@ -38,7 +38,7 @@ static void report_failure(sb_cli *cli) {
 
 int main(int argc, char **argv) {
     sb_platform_init(&argc, &argv);
-    sb_cli cli = {0};
+    sb_cli cli = {};
     bool ok = sb_settings_init(&cli.settings, sb_options, SB_OPT_COUNT, argc, argv, &cli.error);
     sb_cli_init_screens(&cli);
     ok = ok && run(&cli);

@@ -19,12 +19,10 @@ enum { USUAL_COLUMNS = 80 };
 #define DESKTOP_CONFIG "~/Library/Application Support"
 #else
 #define UTF8_LOCALE "C.UTF-8"
-#define DESKTOP_CONFIG NULL
+#define DESKTOP_CONFIG nullptr
 #endif
 
-void sb_platform_init(int *argc, char ***argv) {
-    (void)argc;
-    (void)argv;
+void sb_platform_init(int *, char ***) {
     (void)signal(SIGPIPE, SIG_IGN);
     /* Otherwise the next thing to be opened would take the number of a closed stream. */
     for (int fd = 0; fd <= STDERR_FILENO; fd++)
@@ -64,7 +62,7 @@ static void restore_echo_and_die(int number) {
 void sb_platform_echo(bool on) {
     struct sigaction action = {.sa_flags = SA_RESETHAND};
     action.sa_handler = on ? SIG_DFL : restore_echo_and_die;
-    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGINT, &action, nullptr);
     set_echo(on);
 }
 
@@ -82,7 +80,7 @@ const char *sb_platform_desktop_config(void) {
 }
 
 const char *sb_platform_terminal_config(void) {
-    return NULL;
+    return nullptr;
 }
 
 #endif

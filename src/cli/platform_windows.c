@@ -29,9 +29,9 @@ void sb_platform_init(int *argc, char ***argv) {
     wchar_t **wide = CommandLineToArgvW(GetCommandLineW(), argc);
     *argv = sb_alloc((size_t)*argc + 1, sizeof **argv);
     for (int i = 0; i < *argc; i++) {
-        int size = WideCharToMultiByte(CP_UTF8, 0, wide[i], -1, NULL, 0, NULL, NULL);
+        int size = WideCharToMultiByte(CP_UTF8, 0, wide[i], -1, nullptr, 0, nullptr, nullptr);
         (*argv)[i] = sb_alloc((size_t)size, 1);
-        WideCharToMultiByte(CP_UTF8, 0, wide[i], -1, (*argv)[i], size, NULL, NULL);
+        WideCharToMultiByte(CP_UTF8, 0, wide[i], -1, (*argv)[i], size, nullptr, nullptr);
     }
     LocalFree(wide);
 }
@@ -63,8 +63,7 @@ void sb_platform_echo(bool on) {
 }
 
 /* A user's profile is private by its access list; mode bits mean nothing here. */
-bool sb_platform_is_exposed(const char *path) {
-    (void)path;
+bool sb_platform_is_exposed(const char *) {
     return false;
 }
 

@@ -10,7 +10,7 @@
 
 #include <inttypes.h>
 
-#define ALL_ROWS (INT32_MAX - 1)
+constexpr int ALL_ROWS = INT32_MAX - 1;
 enum { TERMINAL_ROWS = 100, MAX_TIMEOUT_SECONDS = 600 };
 
 typedef struct {
@@ -59,7 +59,7 @@ static void add_table_cell(sb_grid *grid, sb_cell cell) {
 }
 
 static bool write_table(sb_screen *screen, result *self) {
-    sb_grid grid = {0};
+    sb_grid grid = {};
     size_t count = sb_json_count(self->columns);
     bool *is_text = SB_ARENA_NEW(&grid.arena, bool, count);
     find_text_columns(self, is_text, count);
@@ -70,7 +70,7 @@ static bool write_table(sb_screen *screen, result *self) {
         sb_json_iter cells = sb_json_iterate(row.value);
         for (size_t i = 0; i < grid.column_count; i++)
             add_table_cell(&grid,
-                           read_cell(self, sb_json_next(&cells) ? cells.value : (sb_json){0}));
+                           read_cell(self, sb_json_next(&cells) ? cells.value : (sb_json){}));
         if (!sb_json_next(&cells))
             sb_json_resume(&row, &cells);
     }

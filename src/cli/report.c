@@ -7,7 +7,7 @@
 #include <math.h>
 
 static sb_json first_set(sb_cli *cli, sb_json object, const char *paths) {
-    sb_json value = {0};
+    sb_json value = {};
     for (sb_str rest = sb_str_from(paths), path;
          !sb_json_is_set(value) && sb_str_split(&rest, '|', &path);)
         value = sb_json_path(object, rest.ptr ? sb_arena_dup(&cli->arena, path) : path.ptr);
@@ -29,6 +29,7 @@ const char *sb_report_number(sb_cli *cli, double number, sb_form form) {
                      : form == SB_AS_MS      ? time_units
                      : form == SB_AS_PERCENT ? &percent
                                              : &no_unit;
+    /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): the last unit has no `per_next` */
     for (; in->per_next > 0 && fabs(number) >= in->per_next; in++)
         number /= in->per_next;
     char *digits = sb_arena_format(&cli->arena, "%.*f", fabs(number) < 1 ? 3 : 1, number);
@@ -40,7 +41,7 @@ const char *sb_report_number(sb_cli *cli, double number, sb_form form) {
 }
 
 static const char *joined(sb_cli *cli, sb_json list) {
-    sb_buf text = {0};
+    sb_buf text = {};
     for (sb_json_iter item = sb_json_iterate(list); sb_json_next(&item);) {
         sb_buf_puts(&text, text.len ? ", " : "");
         sb_json_text(item.value, &text);
@@ -101,8 +102,8 @@ static bool any_has(sb_cli *cli, sb_json objects, const sb_view_field *field) {
 }
 
 void sb_report_table(sb_cli *cli, sb_json objects, const sb_view_field *fields, const char *none) {
-    sb_grid grid = {0};
-    const sb_view_field **shown = NULL;
+    sb_grid grid = {};
+    const sb_view_field **shown = nullptr;
     size_t count = 0;
     for (const sb_view_field *field = fields; field->title; field++) {
         if (any_has(cli, objects, field)) {
@@ -144,7 +145,7 @@ void sb_report_details(sb_cli *cli, sb_json object, const sb_view_field *fields,
 
 bool sb_report_tool(sb_cli *cli, const char *tool, const sb_view_field *fields, const char *none) {
     sb_json items;
-    if (!sb_session_list(cli, tool, NULL, &items))
+    if (!sb_session_list(cli, tool, nullptr, &items))
         return false;
     if (!sb_report_json(cli, items))
         sb_report_table(cli, items, fields, none);

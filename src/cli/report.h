@@ -35,7 +35,7 @@ void sb_report_further_table(sb_cli *cli, sb_json objects, const sb_view_field *
 void sb_report_details(sb_cli *cli, sb_json object, const sb_view_field *fields, size_t indent);
 
 /* Runs a tool on the chosen connection, and shows its list that way or as JSON. */
-SB_MUST_CHECK bool sb_report_tool(sb_cli *cli, const char *tool, const sb_view_field *fields,
+[[nodiscard]] bool sb_report_tool(sb_cli *cli, const char *tool, const sb_view_field *fields,
                                   const char *none);
 
 /* An array, for the run, of the values that were written to `items`, which is released. */

@@ -19,10 +19,10 @@ static sb_json matching_tables(sb_cli *cli, const sb_table_filter *filter, sb_js
     for (sb_json_iter it = sb_json_iterate(tables); sb_json_next(&it);)
         if (grade(cli, filter, it.value) == SB_MATCH_WHOLE)
             best = SB_MATCH_WHOLE;
-    sb_buf kept = {0};
+    sb_buf kept = {};
     for (sb_json_iter it = sb_json_iterate(tables); sb_json_next(&it);)
         if (grade(cli, filter, it.value) == best)
-            sb_json_put_value(&kept, NULL, it.value);
+            sb_json_put_value(&kept, nullptr, it.value);
     return sb_report_array(cli, &kept);
 }
 
@@ -58,9 +58,9 @@ static void list_references(sb_cli *cli, const references *own) {
                                            {"to table", "toTable"},
                                            {"to column", "toColumn"},
                                            {0}};
-    sb_buf items = {0};
+    sb_buf items = {};
     for (size_t i = 0; own && i < own->count; i++)
-        sb_json_put_value(&items, NULL, own->items[i]);
+        sb_json_put_value(&items, nullptr, own->items[i]);
     sb_report_further_table(cli, sb_report_array(cli, &items), fields);
 }
 

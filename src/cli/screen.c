@@ -8,7 +8,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#define FLUSH_BYTES (64 * SB_KIB)
+constexpr size_t FLUSH_BYTES = 64 * SB_KIB;
 
 static const char *const style_codes[] = {
     [SB_BOLD] = "\x1b[1m",   [SB_DIM] = "\x1b[2m",     [SB_RED] = "\x1b[31m",
@@ -69,7 +69,7 @@ SB_PRINTF(4, 0)
 static void add_formatted(sb_screen *screen, sb_style style,
                           void (*add)(sb_screen *, sb_style, sb_str), const char *format,
                           va_list args) {
-    sb_buf text = {0};
+    sb_buf text = {};
     sb_buf_vprintf(&text, format, args);
     add(screen, style, sb_buf_str(&text));
     sb_buf_fini(&text);
@@ -91,7 +91,7 @@ void sb_screen_line(sb_screen *screen, sb_style style, const char *format, ...) 
 }
 
 void sb_screen_spaces(sb_screen *screen, size_t count) {
-    char *room = count ? sb_buf_reserve(&screen->pending, count) : NULL;
+    char *room = count ? sb_buf_reserve(&screen->pending, count) : nullptr;
     if (room) {
         memset(room, ' ', count);
         screen->pending.len += count;
@@ -114,7 +114,7 @@ static sb_str take_words(sb_str *rest, size_t columns) {
 static void fold(sb_screen *screen, sb_style style, sb_str margin, bool hanging, sb_str text) {
     size_t indent = sb_text_width(margin);
     size_t room = screen->columns > indent ? screen->columns - indent : SIZE_MAX;
-    sb_buf printable = {0};
+    sb_buf printable = {};
     for (sb_str rest = sb_str_trim(text), line; rest.len && sb_str_split(&rest, '\n', &line);) {
         sb_buf_truncate(&printable, 0);
         sb_utf8_printable(&printable, line);
@@ -163,7 +163,7 @@ void sb_screen_data(sb_screen *screen, sb_str text) {
 }
 
 void sb_screen_json(sb_screen *screen, sb_json value) {
-    sb_buf pretty = {0};
+    sb_buf pretty = {};
     if (screen->columns)
         sb_json_pretty(&pretty, value);
     bool indented = pretty.len && !pretty.overflowed;

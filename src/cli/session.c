@@ -40,7 +40,7 @@ static session *open_session(sb_cli *cli, const char *url) {
     int failure = uv_loop_init(&self->loop);
     if (failure) {
         sb_error_set(&cli->error, SB_ERR_IO, "cannot start: %s", uv_strerror(failure));
-        return NULL;
+        return nullptr;
     }
     cli->session = self;
     self->cli = cli;
@@ -52,15 +52,15 @@ static session *open_session(sb_cli *cli, const char *url) {
     self->options = cli->backend;
     self->options.url = url;
     self->client = sb_client_new(&self->loop, &self->options, &cli->error);
-    return self->client ? self : NULL;
+    return self->client ? self : nullptr;
 }
 
 /* Commands speak REST, which our server has beside its MCP endpoint. */
 static session *rest_session(sb_cli *cli) {
     if (cli->session)
-        return cli->session->client ? cli->session : NULL;
+        return cli->session->client ? cli->session : nullptr;
     if (!resolve(cli))
-        return NULL;
+        return nullptr;
     const char *url = cli->endpoint.base;
     if (cli->endpoint.relay)
         url = sb_arena_dup(&cli->arena, (sb_str){url, strlen(url) - strlen("/mcp")});
@@ -73,15 +73,15 @@ void sb_session_close(sb_cli *cli) {
         return;
     if (self->client)
         sb_client_close(self->client);
-    uv_close((uv_handle_t *)&self->ticker, NULL);
+    uv_close((uv_handle_t *)&self->ticker, nullptr);
     for (size_t i = 0; i < SB_COUNT(stop_signals); i++)
-        uv_close((uv_handle_t *)&self->signals[i], NULL);
+        uv_close((uv_handle_t *)&self->signals[i], nullptr);
     uv_run(&self->loop, UV_RUN_DEFAULT);
     uv_loop_close(&self->loop);
     for (size_t i = 0; i < self->call_count; i++)
         sb_call_free(self->calls[i]);
     sb_toolbox_free(self->toolbox);
-    cli->session = NULL;
+    cli->session = nullptr;
 }
 
 /* The line is drawn over the last. */
@@ -127,7 +127,7 @@ static bool wait_for(session *self, sb_ticket *ticket) {
     sb_cli *cli = self->cli;
     self->ticket = ticket;
     self->started_ms = sb_clock_ms();
-    cli->tool_error = NULL;
+    cli->tool_error = nullptr;
     sb_screen_flush(&cli->out);
     sb_screen_flush(&cli->err);
     watch_signals(self);
@@ -143,13 +143,12 @@ static bool wait_for(session *self, sb_ticket *ticket) {
 }
 
 static void finish_waiting(session *self) {
-    self->ticket = NULL;
+    self->ticket = nullptr;
     stop_watching(self);
 }
 
-static void on_answer(void *context, sb_call *call, bool cancelled) {
+static void on_answer(void *context, sb_call *, bool cancelled) {
     session *self = context;
-    (void)call;
     self->answered = !cancelled;
     finish_waiting(self);
 }
@@ -166,7 +165,7 @@ static void on_part(void *context, sb_str text) {
     if (parsed)
         self->take_part(self->part_context, part);
     else
-        sb_fail_as_reply(cli, SB_STATUS_OK, (sb_json){0});
+        sb_fail_as_reply(cli, SB_STATUS_OK, (sb_json){});
     watch_signals(self);
     if (!parsed || cli->out.failure)
         sb_ticket_cancel(self->ticket);
@@ -184,22 +183,22 @@ bool sb_session_take_parts(sb_cli *cli, void (*take)(void *context, sb_json part
 static sb_call *run_tool(sb_cli *cli, const char *name, sb_json arguments, bool keep_payload) {
     session *self = rest_session(cli);
     if (!self)
-        return NULL;
+        return nullptr;
     const sb_tool *tool = sb_toolbox_find(self->toolbox, sb_str_from(name), &cli->error);
     if (!tool)
-        return NULL;
+        return nullptr;
     sb_call *call = sb_call_new(self->toolbox, tool, arguments);
     *SB_ARENA_PUSH(&cli->arena, self->calls, self->call_count) = call;
     if (keep_payload)
         sb_call_keep_payload(call);
-    sb_ticket *ticket = sb_client_run_in_parts(self->client, call, self->take_part ? on_part : NULL,
-                                               on_answer, self);
-    return wait_for(self, ticket) && self->answered ? call : NULL;
+    sb_ticket *ticket = sb_client_run_in_parts(
+        self->client, call, self->take_part ? on_part : nullptr, on_answer, self);
+    return wait_for(self, ticket) && self->answered ? call : nullptr;
 }
 
 const sb_answer *sb_session_answer(sb_cli *cli, const char *tool, sb_json arguments) {
     sb_call *call = run_tool(cli, tool, arguments, false);
-    return call ? sb_call_answer(call) : NULL;
+    return call ? sb_call_answer(call) : nullptr;
 }
 
 sb_buf *sb_session_arguments(sb_cli *cli) {
@@ -213,7 +212,7 @@ static sb_str take_arguments(sb_cli *cli) {
 }
 
 bool sb_session_tool(sb_cli *cli, const char *tool, sb_json *payload) {
-    *payload = (sb_json){0};
+    *payload = (sb_json){};
     sb_str arguments = take_arguments(cli);
     sb_call *call =
         run_tool(cli, tool, (sb_json){arguments.ptr, arguments.ptr + arguments.len}, true);
@@ -249,12 +248,12 @@ static void on_reply(void *context, const sb_reply *reply) {
     if (reply->status == 0)
         cli->error = *reply->failure;
     else if (!sb_json_parse(body, &self->response->body, &cli->error))
-        self->response->body = (sb_json){0};
+        self->response->body = (sb_json){};
 }
 
 /* False unless a reply came. */
 static bool exchange(session *self, const sb_request *request, sb_response *response) {
-    *response = (sb_response){0};
+    *response = (sb_response){};
     if (!self)
         return false;
     self->response = response;
@@ -284,11 +283,11 @@ static bool greet_mcp_endpoint(sb_cli *cli, sb_response *response) {
 }
 
 bool sb_session_identify(sb_cli *cli, sb_response *caller) {
-    *caller = (sb_response){0};
+    *caller = (sb_response){};
     if (!resolve(cli) || (cli->endpoint.relay && !greet_mcp_endpoint(cli, caller)))
         return false;
     if (sb_session_send(cli, SB_GET, "/auth/me", caller))
         return true;
-    caller->body = (sb_json){0};
+    caller->body = (sb_json){};
     return cli->endpoint.relay && caller->status;
 }

@@ -17,19 +17,19 @@ const sb_answer *sb_session_answer(sb_cli *cli, const char *tool, sb_json argume
 sb_buf *sb_session_arguments(sb_cli *cli);
 
 /* Runs a tool for the backend's whole reply, which a failure may have too. */
-SB_MUST_CHECK bool sb_session_tool(sb_cli *cli, const char *tool, sb_json *payload);
+[[nodiscard]] bool sb_session_tool(sb_cli *cli, const char *tool, sb_json *payload);
 /* The same, adding the connection that was chosen. */
-SB_MUST_CHECK bool sb_session_tool_on_connection(sb_cli *cli, const char *tool, sb_json *payload);
+[[nodiscard]] bool sb_session_tool_on_connection(sb_cli *cli, const char *tool, sb_json *payload);
 
 /* The same, for a list: the reply itself, or its member at `path`. Any other shape is a failure,
  * so that it cannot pass for an empty list. */
-SB_MUST_CHECK bool sb_session_list(sb_cli *cli, const char *tool, const char *path,
+[[nodiscard]] bool sb_session_list(sb_cli *cli, const char *tool, const char *path,
                                    sb_json *payload);
 
 /* Lets our server send a long result's first rows ahead of its reply. `take` gets each part, an
  * object with `columns` and `rows`, and writes it to stdout; the work is cancelled if that fails.
  */
-SB_MUST_CHECK bool sb_session_take_parts(sb_cli *cli, void (*take)(void *context, sb_json part),
+[[nodiscard]] bool sb_session_take_parts(sb_cli *cli, void (*take)(void *context, sb_json part),
                                          void *context);
 
 typedef struct {
@@ -38,10 +38,10 @@ typedef struct {
 } sb_response;
 
 /* For routes that no tool has. False unless the reply is a success in JSON. */
-SB_MUST_CHECK bool sb_session_send(sb_cli *cli, sb_method method, const char *target,
+[[nodiscard]] bool sb_session_send(sb_cli *cli, sb_method method, const char *target,
                                    sb_response *response);
 
 /* Proves the token, and gives the caller. An MCP endpoint with no REST beside it gives no body. */
-SB_MUST_CHECK bool sb_session_identify(sb_cli *cli, sb_response *caller);
+[[nodiscard]] bool sb_session_identify(sb_cli *cli, sb_response *caller);
 
 void sb_session_close(sb_cli *cli);

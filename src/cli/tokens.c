@@ -6,7 +6,7 @@
 #include "sqlbridge/base/utf8.h"
 #include "sqlbridge/json/write.h"
 
-#define DAY_MS INT64_C(86400000)
+constexpr int64_t DAY_MS = 86400000;
 enum { MAX_NAME_CHARACTERS = 120, MAX_DAYS = 36500 };
 
 bool sb_run_tokens_list(void *context) {
@@ -51,7 +51,8 @@ bool sb_run_tokens_create(void *context) {
         return false;
     sb_buf *body = sb_session_arguments(cli);
     sb_json_put_str(body, "name", name);
-    sb_json_put_text(body, "expiresAt", expires_ms ? sb_timestamp_zoneless(expires_ms).text : NULL);
+    sb_json_put_text(body, "expiresAt",
+                     expires_ms ? sb_timestamp_zoneless(expires_ms).text : nullptr);
     sb_response reply;
     if (!sb_session_send(cli, SB_POST, SB_TOKENS_TARGET, &reply))
         return false;

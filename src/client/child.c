@@ -47,9 +47,9 @@ static void on_closed(uv_handle_t *handle) {
         return;
     /* A child that was killed has left these behind. */
     uv_fs_t request;
-    uv_fs_unlink(NULL, &request, self->socket, NULL);
+    uv_fs_unlink(nullptr, &request, self->socket, nullptr);
     uv_fs_req_cleanup(&request);
-    uv_fs_rmdir(NULL, &request, self->folder, NULL);
+    uv_fs_rmdir(nullptr, &request, self->folder, nullptr);
     uv_fs_req_cleanup(&request);
     free(self->socket);
     free(self->folder);
@@ -68,8 +68,8 @@ static void bury(life *self) {
 }
 
 static void dismiss(life *self) {
-    self->child->current = NULL;
-    self->child = NULL;
+    self->child->current = nullptr;
+    self->child = nullptr;
     uv_close((uv_handle_t *)&self->input, on_closed);
     uv_close((uv_handle_t *)&self->output, on_closed);
     if (self->exited) {
@@ -94,11 +94,11 @@ static void on_exited(uv_process_t *process, int64_t status, int signal) {
 }
 
 static bool read_greeting(const life *self, sb_error *error) {
-    sb_json greeting = {0};
+    sb_json greeting = {};
     bool parsed = sb_json_parse((sb_str){self->greeting, self->greeting_len}, &greeting, error);
     if (parsed && sb_json_is_true(sb_json_get(greeting, "ready")) && !self->exited)
         return true;
-    sb_buf scratch = {0};
+    sb_buf scratch = {};
     sb_str cause = parsed ? sb_json_view(sb_json_get(greeting, "error"), &scratch) : SB_STR("");
     if (cause.len)
         sb_error_set(error, SB_ERR_INVALID, "%.*s", SB_STR_ARG(cause));
@@ -109,8 +109,7 @@ static bool read_greeting(const life *self, sb_error *error) {
     return false;
 }
 
-static void lend_room(uv_handle_t *handle, size_t suggested, uv_buf_t *room) {
-    (void)suggested;
+static void lend_room(uv_handle_t *handle, size_t, uv_buf_t *room) {
     life *self = handle->data;
     *room = uv_buf_init(self->greeting + self->greeting_len,
                         (unsigned)(sizeof self->greeting - self->greeting_len));
@@ -130,16 +129,16 @@ static void on_output(uv_stream_t *stream, ssize_t count, const uv_buf_t *room) 
         uv_read_stop(stream);
     else
         dismiss(self);
-    child->started(child->context, ready ? NULL : &error);
+    child->started(child->context, ready ? nullptr : &error);
 }
 
 static void send_order(life *self, const sb_client_options *options) {
     sb_buf *order = &self->order;
-    sb_json_open_object(order, NULL);
+    sb_json_open_object(order, nullptr);
     sb_json_put_text(order, "socket", self->socket);
     sb_json_open_array(order, "databases");
     for (size_t i = 0; i < options->database_count; i++)
-        sb_json_put_text(order, NULL, options->databases[i]);
+        sb_json_put_text(order, nullptr, options->databases[i]);
     sb_json_close_array(order);
     sb_json_put_text(order, "config", options->config_file);
     sb_json_put_bool(order, "demo", options->demo);
@@ -149,7 +148,7 @@ static void send_order(life *self, const sb_client_options *options) {
     sb_buf_putc(order, '\n');
     /* If this fails the child has gone, which its output shows. */
     uv_buf_t line = uv_buf_init(order->data, (unsigned)order->len);
-    uv_write(&self->writing, (uv_stream_t *)&self->input, &line, 1, NULL);
+    uv_write(&self->writing, (uv_stream_t *)&self->input, &line, 1, nullptr);
 }
 
 static char *make_folder(sb_error *error) {
@@ -157,8 +156,8 @@ static char *make_folder(sb_error *error) {
     size_t len = sizeof parent;
     char *pattern = sb_format("%s" FOLDER_PATTERN, uv_os_tmpdir(parent, &len) ? "/tmp" : parent);
     uv_fs_t request;
-    int status = uv_fs_mkdtemp(NULL, &request, pattern, NULL);
-    char *folder = status == 0 ? sb_strdup(request.path) : NULL;
+    int status = uv_fs_mkdtemp(nullptr, &request, pattern, nullptr);
+    char *folder = status == 0 ? sb_strdup(request.path) : nullptr;
     if (!folder)
         sb_error_set(error, SB_ERR_IO, "cannot make the folder %s: %s. Set TMPDIR to another.",
                      pattern, uv_strerror(status));
@@ -182,7 +181,7 @@ static life *new_life(sb_child *child, char *folder) {
 
 static bool spawn(life *self, sb_error *error) {
     char *path = sb_path_beside_self(PROGRAM);
-    char *arguments[] = {path ? path : PROGRAM, "local", NULL};
+    char *arguments[] = {path ? path : PROGRAM, "local", nullptr};
     uv_stdio_container_t streams[] = {
         {UV_CREATE_PIPE | UV_READABLE_PIPE, .data.stream = (uv_stream_t *)&self->input},
         {UV_CREATE_PIPE | UV_WRITABLE_PIPE, .data.stream = (uv_stream_t *)&self->output},
@@ -223,7 +222,7 @@ bool sb_child_start(sb_child *child, sb_error *error) {
 }
 
 const char *sb_child_socket(const sb_child *child) {
-    return child->current && child->current->ready ? child->current->socket : NULL;
+    return child->current && child->current->ready ? child->current->socket : nullptr;
 }
 
 sb_child *sb_child_new(uv_loop_t *loop, const sb_client_options *options, sb_child_fn started,

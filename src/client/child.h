@@ -16,4 +16,4 @@ void sb_child_close(sb_child *child);
 /* NULL unless the child is serving. */
 const char *sb_child_socket(const sb_child *child);
 /* Starts the process, unless one is serving or on its way. */
-SB_MUST_CHECK bool sb_child_start(sb_child *child, sb_error *error);
+[[nodiscard]] bool sb_child_start(sb_child *child, sb_error *error);

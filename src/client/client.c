@@ -87,7 +87,7 @@ static void drop_transfer(sb_ticket *ticket) {
     if (ticket->transfer)
         ticket->sends += ticket->transfer->sends;
     sb_transfer_release(ticket->transfer);
-    ticket->transfer = NULL;
+    ticket->transfer = nullptr;
 }
 
 static void free_if_finished(sb_client *client) {
@@ -171,7 +171,7 @@ static void fail_soon(sb_ticket *ticket, const sb_error *error) {
 static void attempt(sb_ticket *ticket) {
     sb_client *client = ticket->client;
     sb_transport *transport = &client->transport;
-    sb_error error = {0};
+    sb_error error = {};
     if (client->child && !(transport->socket_path = sb_child_socket(client->child))) {
         /* A child that has ended has no statement left to stop. */
         if (!is_notice(ticket) && sb_child_start(client->child, &error))
@@ -311,7 +311,7 @@ static void on_timer(uv_timer_t *timer) {
     if (ticket->state == AWAITS_PEEK && ticket->take_part && !deliver_parts(ticket))
         return;
     if (ticket->state == AWAITS_TURN)
-        deliver(ticket, ticket->failure ? &(sb_reply){.failure = ticket->failure} : NULL);
+        deliver(ticket, ticket->failure ? &(sb_reply){.failure = ticket->failure} : nullptr);
     else if (ticket->state == AWAITS_PEEK && ticket->exchange.suffices &&
              ticket->exchange.suffices(ticket->context, ticket->transfer))
         deliver_reply(ticket);
@@ -342,7 +342,7 @@ sb_ticket *sb_client_send(sb_client *client, const sb_request *request, sb_reply
 }
 
 sb_ticket *sb_client_run(sb_client *client, sb_call *call, sb_call_fn done, void *context) {
-    return sb_client_run_in_parts(client, call, NULL, done, context);
+    return sb_client_run_in_parts(client, call, nullptr, done, context);
 }
 
 sb_ticket *sb_client_run_in_parts(sb_client *client, sb_call *call, sb_part_fn take,
@@ -374,7 +374,7 @@ static sb_str keep(sb_ticket *ticket, sb_str text) {
 }
 
 void sb_client_notify(sb_client *client, const sb_request *request, sb_str headers) {
-    sb_ticket *ticket = new_ticket(client, NULL);
+    sb_ticket *ticket = new_ticket(client, nullptr);
     sb_request *copy = SB_ARENA_NEW(&ticket->copies, sb_request, 1);
     *copy =
         (sb_request){request->method, keep(ticket, request->target), keep(ticket, request->body),
@@ -406,7 +406,7 @@ static bool choose_backend(sb_client *client, sb_error *error) {
         return sb_endpoint_parse(options->url, &client->arena, &transport->endpoint, error);
     if (sb_system_no_local_mode)
         return SB_FAIL(error, SB_ERR_UNSUPPORTED, "%s", sb_system_no_local_mode);
-    options->url = options->token = options->token_file = NULL;
+    options->url = options->token = options->token_file = nullptr;
     transport->endpoint = (sb_endpoint){"http://localhost/api", .loopback = true};
     client->child = sb_child_new(transport->loop, options, on_child_started, client);
     return true;
@@ -424,7 +424,7 @@ sb_client *sb_client_new(uv_loop_t *loop, const sb_client_options *options, sb_e
     if (choose_backend(client, error))
         return client;
     sb_client_close(client);
-    return NULL;
+    return nullptr;
 }
 
 void sb_client_close(sb_client *client) {

@@ -6,7 +6,7 @@
 
 /* Empty if the URL lacks it. */
 static const char *part_of(CURLU *url, CURLUPart part, unsigned flags, sb_arena *arena) {
-    char *text = NULL;
+    char *text = nullptr;
     curl_url_get(url, part, &text, flags);
     const char *copy = sb_arena_dup(arena, sb_str_from(text));
     curl_free(text);

@@ -3,7 +3,7 @@
 
 #include "transfer.h"
 
-#define SB_DEFAULT_TIMEOUT_MS 120000
+constexpr int SB_DEFAULT_TIMEOUT_MS = 120000;
 
 typedef struct {
     sb_str headers;   /* each line ends in a line feed; borrowed like the request */

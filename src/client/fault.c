@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-#define MAX_RETRY_AFTER_S 3600
+constexpr int MAX_RETRY_AFTER_S = 3600;
 #define PROXY_ADVICE "Check the proxy in %s, or name the backend's host in NO_PROXY."
 
 const char *sb_fault_backend(const sb_transport *transport) {
@@ -50,7 +50,7 @@ static const char *proxy_variable(const sb_endpoint *endpoint) {
         if (sb_env(names[i]))
             return names[i];
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Before 8.7 only its message tells whom libcurl tried to reach. */
@@ -140,7 +140,7 @@ static const char *detail_of(const sb_transfer *transfer) {
 }
 
 static void describe_redirect(const char *backend, const sb_transfer *transfer, sb_error *error) {
-    char *location = NULL;
+    char *location = nullptr;
     curl_easy_getinfo(transfer->easy, CURLINFO_REDIRECT_URL, &location);
     /* Its query or login may be a secret. */
     sb_str shown = {location, location ? strcspn(location, "?#") : 0};

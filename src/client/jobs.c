@@ -5,15 +5,15 @@
 
 #include <stdlib.h>
 
-#define MAX_IN_FLIGHT 256
+constexpr int MAX_IN_FLIGHT = 256;
 /* Reading goes on well past that, so that pings and cancellations are seen. */
-#define MAX_HELD_BYTES (16 * SB_MIB)
-#define JOB_OVERHEAD_BYTES (4 * SB_KIB)
-#define KEEP_RESPONSE_BYTES (256 * SB_KIB)
+constexpr size_t MAX_HELD_BYTES = 16 * SB_MIB;
+constexpr size_t JOB_OVERHEAD_BYTES = 4 * SB_KIB;
+constexpr size_t KEEP_RESPONSE_BYTES = 256 * SB_KIB;
 /* Calls in flight finish whether or not the client reads. Past this, only small responses wait. */
-#define MAX_UNSENT_BYTES (256 * SB_MIB)
-#define SMALL_RESPONSE_BYTES SB_MIB
-#define PROGRESS_EVERY_S 2
+constexpr size_t MAX_UNSENT_BYTES = 256 * SB_MIB;
+constexpr size_t SMALL_RESPONSE_BYTES = SB_MIB;
+constexpr int PROGRESS_EVERY_S = 2;
 
 typedef struct {
     sb_link link;

@@ -1,8 +1,6 @@
 /* A circular list whose head is a link too. A member has its link first, so the two convert. */
 #pragma once
 
-#include <stdbool.h>
-
 typedef struct sb_link {
     struct sb_link *prev, *next;
 } sb_link;

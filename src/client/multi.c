@@ -40,7 +40,7 @@ static watcher *watch(sb_multi *multi, curl_socket_t socket) {
     watcher *self = SB_NEW(watcher);
     if (uv_poll_init_socket(multi->timer.loop, &self->poll, socket) != 0) {
         free(self);
-        return NULL;
+        return nullptr;
     }
     uv_unref((uv_handle_t *)&self->poll);
     self->poll.data = self;
@@ -92,9 +92,7 @@ static void on_ready(uv_poll_t *poll, int status, int events) {
         poll_wanted(self);
 }
 
-static int on_interest(CURL *easy, curl_socket_t socket, int what, void *context, void *unused) {
-    (void)easy;
-    (void)unused;
+static int on_interest(CURL *, curl_socket_t socket, int what, void *context, void *) {
     sb_multi *multi = context;
     watcher *self = sb_map_get(&multi->watchers, key_of(&socket));
     if (what == CURL_POLL_REMOVE) {
@@ -113,8 +111,7 @@ static int on_interest(CURL *easy, curl_socket_t socket, int what, void *context
     return 0;
 }
 
-static int on_socket_opened(void *context, curl_socket_t socket, curlsocktype purpose) {
-    (void)purpose;
+static int on_socket_opened(void *context, curl_socket_t socket, curlsocktype) {
     watcher *self = watch(context, socket);
     if (!self)
         return CURL_SOCKOPT_ERROR;
@@ -132,8 +129,7 @@ static void on_timeout(uv_timer_t *timer) {
     act(timer->data, CURL_SOCKET_TIMEOUT, 0);
 }
 
-static int set_timer(CURLM *curl, long delay_ms, void *context) {
-    (void)curl;
+static int set_timer(CURLM *, long delay_ms, void *context) {
     sb_multi *multi = context;
     if (delay_ms < 0)
         uv_timer_stop(&multi->timer);

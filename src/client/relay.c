@@ -80,7 +80,7 @@ static void forget_tools(sb_relay *relay) {
 static sb_json copy_value(sb_json value, sb_arena *arena) {
     sb_str span = sb_json_span(value);
     const char *copy = sb_arena_dup(arena, span);
-    return span.len ? (sb_json){copy, copy + span.len} : (sb_json){0};
+    return span.len ? (sb_json){copy, copy + span.len} : (sb_json){};
 }
 
 static void learn_tools(sb_relay *relay, sb_json page, bool first) {
@@ -116,7 +116,7 @@ static void open_session(sb_relay *relay) {
 static void initialize(sb_relay *relay) {
     relay->state = INITIALIZING;
     relay->upstream.revision = SB_MCP_LAST_LEGACY;
-    sb_buf params = {0};
+    sb_buf params = {};
     sb_json_put_text(&params, "protocolVersion", sb_revision_name(SB_MCP_LAST_LEGACY));
     sb_json_put_raw(&params, "capabilities", SB_STR("{}"));
     sb_json_put_raw(&params, "clientInfo", SB_STR(SB_MCP_IDENTITY));
@@ -139,7 +139,7 @@ static void end_opening(sb_relay *relay, const sb_error *failure) {
 }
 
 static void confirm(sb_relay *relay, const sb_rpc_outcome *outcome) {
-    sb_buf scratch = {0};
+    sb_buf scratch = {};
     sb_str agreed = sb_json_view(sb_json_get(outcome->result, "protocolVersion"), &scratch);
     sb_revision *revision = &relay->upstream.revision;
     sb_buf_add(&relay->upstream.session_id, outcome->session_id);
@@ -203,7 +203,7 @@ static void list_connections(sb_forward *forward, int64_t offset) {
 }
 
 static void call_tool(sb_forward *forward, const remote_tool *tool, bool writes) {
-    sb_buf headers = {0};
+    sb_buf headers = {};
     if (tool && tool->marks_headers)
         sb_mcp_put_param_headers(&headers, tool->definition, forward->arguments);
     sb_json_put_str(&forward->params, "name", forward->tool);
@@ -239,7 +239,7 @@ static void advance(sb_forward *forward) {
         list_tools(forward, forward->arguments);
     } else if (!tool && !relay->listed_all && !forward->look_ups) {
         forward->stage = FINDS_TOOL;
-        list_tools(forward, (sb_json){0});
+        list_tools(forward, (sb_json){});
     } else if (screening == SB_SCREENING_NEEDS_DIALECT) {
         forward->stage = FINDS_DIALECT;
         list_connections(forward, 0);

@@ -10,7 +10,7 @@ static bool is_sql_argument(sb_json name) {
 
 /* Servers differ on which of two members of one name counts, so every one must do. */
 static bool absent_or(sb_json arguments, const char *name, const char *harmless) {
-    sb_buf scratch = {0};
+    sb_buf scratch = {};
     bool all = true;
     for (sb_json_iter member = sb_json_iterate(arguments); all && sb_json_next(&member);)
         all = !sb_json_is(member.key, name) || !sb_json_is_set(member.value) ||
@@ -49,7 +49,7 @@ sb_screening sb_screening_of(const sb_tool_policy *policy, sb_str tool, sb_json 
     }
     bool only_planned =
         sb_str_is(tool, "analyze_query_plan") && absent_or(arguments, "useAnalyze", "false");
-    sb_buf scratch = {0};
+    sb_buf scratch = {};
     for (sb_json_iter member = sb_json_iterate(arguments);
          worst < SB_SCREENING_NEEDS_DIALECT && sb_json_next(&member);) {
         if (!is_sql_argument(member.key) || !sb_json_is_set(member.value))
@@ -64,7 +64,7 @@ sb_screening sb_screening_of(const sb_tool_policy *policy, sb_str tool, sb_json 
 
 /* Missing unless the arguments name exactly one. */
 static sb_json named_connection(sb_json arguments) {
-    sb_json named = {0};
+    sb_json named = {};
     size_t count = 0;
     for (sb_json_iter member = sb_json_iterate(arguments); sb_json_next(&member);) {
         if (sb_json_is(member.key, "connection_id") || sb_json_is(member.key, "connectionId")) {
@@ -72,13 +72,13 @@ static sb_json named_connection(sb_json arguments) {
             count++;
         }
     }
-    return count == 1 ? named : (sb_json){0};
+    return count == 1 ? named : (sb_json){};
 }
 
 sb_dialect sb_screening_dialect(sb_json connections, sb_json arguments) {
-    sb_arena arena = {0};
+    sb_arena arena = {};
     const char *id = sb_json_dup(named_connection(arguments), &arena);
-    const char *engine = NULL;
+    const char *engine = nullptr;
     for (sb_json_iter entry = sb_json_iterate(connections); id && sb_json_next(&entry);) {
         if (sb_json_is(sb_json_get(entry.value, "id"), id))
             engine = sb_json_dup(sb_json_get(entry.value, "engine"), &arena);

@@ -15,7 +15,7 @@
 #include <signal.h>
 #include <stdlib.h>
 
-#define MAX_BACKLOG_BYTES SB_MIB
+constexpr size_t MAX_BACKLOG_BYTES = SB_MIB;
 enum { MAX_BATCH_MESSAGES = 256, TICK_MS = 500 };
 
 static const int stop_signals[] = {SIGINT, SIGTERM};
@@ -117,10 +117,10 @@ static void serve_message(session *self, sb_json value, size_t size, batch *to) 
 static void serve_batch(session *self, sb_json messages) {
     size_t count = sb_json_count(messages);
     if (self->mcp.agreed != SB_MCP_2025_03_26) {
-        refuse(self, NULL, SB_STR(""), SB_RPC_INVALID_REQUEST,
+        refuse(self, nullptr, SB_STR(""), SB_RPC_INVALID_REQUEST,
                "only revision 2025-03-26 has batches");
     } else if (!count || count > MAX_BATCH_MESSAGES) {
-        refuse(self, NULL, SB_STR(""), SB_RPC_INVALID_REQUEST,
+        refuse(self, nullptr, SB_STR(""), SB_RPC_INVALID_REQUEST,
                "a batch has from 1 to 256 messages");
     } else {
         /* It awaits the end of this loop too, so that it outlasts it. */
@@ -136,13 +136,13 @@ static void serve_text(session *self, sb_str text) {
     sb_json root;
     sb_error error;
     if (!sb_mcp_parse(text, &root, &error)) {
-        sb_id_finder finder = {0};
+        sb_id_finder finder = {};
         sb_id_finder_feed(&finder, text);
-        refuse(self, NULL, finder.id, SB_RPC_PARSE_ERROR, error.message);
+        refuse(self, nullptr, finder.id, SB_RPC_PARSE_ERROR, error.message);
     } else if (sb_json_type_of(root) == SB_JSON_ARRAY) {
         serve_batch(self, root);
     } else {
-        serve_message(self, root, text.len, NULL);
+        serve_message(self, root, text.len, nullptr);
     }
 }
 
@@ -161,9 +161,9 @@ static bool serve_next(session *self) {
     if (kind == SB_FRAME_MESSAGE)
         serve_text(self, text);
     else if (kind == SB_FRAME_TOO_LARGE)
-        refuse(self, NULL, text, SB_RPC_INVALID_REQUEST, "the message is larger than 4 MiB");
+        refuse(self, nullptr, text, SB_RPC_INVALID_REQUEST, "the message is larger than 4 MiB");
     else if (kind == SB_FRAME_NO_LENGTH)
-        refuse(self, NULL, text, SB_RPC_PARSE_ERROR, "the headers lack a valid Content-Length");
+        refuse(self, nullptr, text, SB_RPC_PARSE_ERROR, "the headers lack a valid Content-Length");
     else if (self->framer.ended)
         self->state = DRAINING;
     return kind != SB_FRAME_NONE;
@@ -198,8 +198,8 @@ static void stop(session *self) {
     sb_client_close(self->jobs.client);
     sb_input_close(&self->input);
     sb_output_close(&self->output);
-    uv_close((uv_handle_t *)&self->before_sleep, NULL);
-    uv_close((uv_handle_t *)&self->ticker, NULL);
+    uv_close((uv_handle_t *)&self->before_sleep, nullptr);
+    uv_close((uv_handle_t *)&self->ticker, nullptr);
 }
 
 static void settle(uv_prepare_t *handle) {
@@ -234,8 +234,7 @@ static void on_tick(uv_timer_t *timer) {
         sb_jobs_report(&self->jobs, send_message);
 }
 
-static void on_signal(uv_signal_t *handle, int number) {
-    (void)number;
+static void on_signal(uv_signal_t *handle, int) {
     session *self = handle->loop->data;
     if (self->state != STOPPED)
         stop(self);
@@ -256,7 +255,7 @@ static void run(session *self) {
     uv_timer_start(&self->ticker, on_tick, TICK_MS, TICK_MS);
     uv_run(loop, UV_RUN_DEFAULT);
     for (size_t i = 0; i < SB_COUNT(stop_signals); i++)
-        uv_close((uv_handle_t *)&self->signals[i], NULL);
+        uv_close((uv_handle_t *)&self->signals[i], nullptr);
     uv_run(loop, UV_RUN_DEFAULT);
 }
 
@@ -283,7 +282,7 @@ static void serve(session *self, sb_client *client, const sb_tool_policy *policy
 
 int sb_stdio_serve(const sb_client_options *backend, const sb_tool_policy *policy) {
     sb_system_claim_stdio();
-    session self = {0};
+    session self = {};
     int status = uv_loop_init(&self.loop);
     if (status != 0) {
         sb_log("cannot start: %s", uv_strerror(status));

@@ -2,10 +2,10 @@
  * leave a terminal non-blocking for the shell. */
 #include "streams.h"
 
-#define READ_BYTES (64 * SB_KIB)
+constexpr size_t READ_BYTES = 64 * SB_KIB;
 /* A buffer that a burst grew is given back. */
-#define KEEP_BYTES (256 * SB_KIB)
-#define MAX_WRITE_BYTES (1024 * SB_MIB)
+constexpr size_t KEEP_BYTES = 256 * SB_KIB;
+constexpr size_t MAX_WRITE_BYTES = 1024 * SB_MIB;
 
 enum { STDIN = 0, STDOUT = 1 };
 
@@ -25,14 +25,11 @@ static void take(sb_input *input, ssize_t count) {
     input->received(input->context, (sb_str){read_room, (size_t)SB_MAX(count, 0)});
 }
 
-static void lend_room(uv_handle_t *handle, size_t suggested, uv_buf_t *room) {
-    (void)handle;
-    (void)suggested;
+static void lend_room(uv_handle_t *, size_t, uv_buf_t *room) {
     *room = uv_buf_init(read_room, sizeof read_room);
 }
 
-static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *room) {
-    (void)room;
+static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *) {
     if (count)
         take(stream->data, count);
 }
@@ -40,7 +37,7 @@ static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *room) {
 static void read_file(uv_idle_t *idle) {
     uv_fs_t request;
     uv_buf_t room = uv_buf_init(read_room, sizeof read_room);
-    int count = uv_fs_read(NULL, &request, STDIN, &room, 1, -1, NULL);
+    int count = uv_fs_read(nullptr, &request, STDIN, &room, 1, -1, nullptr);
     uv_fs_req_cleanup(&request);
     take(idle->data, count);
 }
@@ -82,7 +79,7 @@ bool sb_input_is_pipe(const sb_input *input) {
 }
 
 void sb_input_close(sb_input *input) {
-    uv_close(&input->as.handle, NULL);
+    uv_close(&input->as.handle, nullptr);
 }
 
 void sb_output_open(sb_output *output, uv_loop_t *loop) {
@@ -109,7 +106,7 @@ static void write_file(sb_output *output) {
     for (sb_str rest = sb_buf_str(&output->pending); rest.len && !output->broken;) {
         uv_fs_t request;
         uv_buf_t piece = piece_of(rest);
-        int count = uv_fs_write(NULL, &request, STDOUT, &piece, 1, -1, NULL);
+        int count = uv_fs_write(nullptr, &request, STDOUT, &piece, 1, -1, nullptr);
         uv_fs_req_cleanup(&request);
         if (count == UV_EAGAIN) /* a terminal that another program left non-blocking */
             uv_sleep(1);
@@ -153,5 +150,5 @@ size_t sb_output_backlog(const sb_output *output) {
 
 void sb_output_close(sb_output *output) {
     sb_buf_fini(&output->pending);
-    uv_close((uv_handle_t *)&output->pipe, NULL);
+    uv_close((uv_handle_t *)&output->pipe, nullptr);
 }

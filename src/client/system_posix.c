@@ -12,7 +12,7 @@
 /* A socket for each call in flight and each cancel. macOS starts a program with 256. */
 enum { WANTED_FILES = 1024 };
 
-const char *const sb_system_no_local_mode = NULL;
+const char *const sb_system_no_local_mode = nullptr;
 
 static int found_flags[STDERR_FILENO];
 static pid_t parent;

@@ -3,7 +3,7 @@
 
 #include "sqlbridge/base/os.h"
 
-#define MAX_FILE_BYTES (16 * SB_KIB)
+constexpr size_t MAX_FILE_BYTES = 16 * SB_KIB;
 
 void sb_token_read(const sb_client_options *options, sb_buf *token, sb_error *file_fault) {
     sb_buf file = {.limit = MAX_FILE_BYTES};

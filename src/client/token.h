@@ -10,5 +10,5 @@
 void sb_token_read(const sb_client_options *options, sb_buf *token, sb_error *file_fault);
 
 /* Whether the token fits in a header and may travel to the endpoint. */
-SB_MUST_CHECK bool sb_token_check(const sb_client_options *options, const sb_endpoint *endpoint,
+[[nodiscard]] bool sb_token_check(const sb_client_options *options, const sb_endpoint *endpoint,
                                   sb_str token, sb_error *error);

@@ -5,19 +5,18 @@
 
 #include <stdlib.h>
 
-#define CONNECT_TIMEOUT_MS 10000L
-#define UPLOAD_BYTES (16 * 1024L)
+constexpr long CONNECT_TIMEOUT_MS = 10000;
+constexpr long UPLOAD_BYTES = 16 * 1024;
 /* Fresh memory costs a page fault every 4 KiB, so the transfer that will be used next keeps a large
  * buffer. The other spare ones keep only a small one. */
-#define KEEP_LARGE_BYTES (8 * SB_MIB)
-#define KEEP_SMALL_BYTES (16 * SB_KIB)
+constexpr size_t KEEP_LARGE_BYTES = 8 * SB_MIB;
+constexpr size_t KEEP_SMALL_BYTES = 16 * SB_KIB;
 /* A reply that is small passes even while others hold all that the replies together may. */
-#define SMALL_REPLY_BYTES SB_MIB
-#define MAX_HEAD_BYTES (256 * SB_KIB)
-#define MAX_LABEL_BYTES 120
+constexpr size_t SMALL_REPLY_BYTES = SB_MIB;
+constexpr size_t MAX_HEAD_BYTES = 256 * SB_KIB;
+constexpr int MAX_LABEL_BYTES = 120;
 
-static size_t on_header(char *bytes, size_t size, size_t count, void *context) {
-    (void)size;
+static size_t on_header(char *bytes, size_t, size_t count, void *context) {
     sb_transfer *transfer = context;
     sb_str line = {bytes, count};
     if (sb_str_starts(line, "HTTP/")) /* a proxy's head may come before the backend's */
@@ -26,8 +25,7 @@ static size_t on_header(char *bytes, size_t size, size_t count, void *context) {
     return transfer->head.overflowed ? 0 : count;
 }
 
-static size_t on_body(char *bytes, size_t size, size_t count, void *context) {
-    (void)size;
+static size_t on_body(char *bytes, size_t, size_t count, void *context) {
     sb_transfer *transfer = context;
     sb_transport *transport = transfer->transport;
     size_t others = transport->held_bytes - transfer->held_bytes;
@@ -46,11 +44,7 @@ static size_t on_body(char *bytes, size_t size, size_t count, void *context) {
     return transfer->body.overflowed ? 0 : count;
 }
 
-static int on_connected(void *context, char *remote, char *local, int remote_port, int local_port) {
-    (void)remote;
-    (void)local;
-    (void)remote_port;
-    (void)local_port;
+static int on_connected(void *context, char *, char *, int, int) {
     sb_transfer *transfer = context;
     if (transfer->sends == transfer->max_sends)
         return CURL_PREREQFUNC_ABORT;
@@ -93,17 +87,17 @@ static void set_tls(CURL *easy, const sb_client_options *options) {
     /* No CURLOPT_PIPEWAIT: on HTTP/1.1, libcurl 8 then holds calls behind a slow one. */
     if (options->ca_file) {
         curl_easy_setopt(easy, CURLOPT_CAINFO, options->ca_file);
-        curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
+        curl_easy_setopt(easy, CURLOPT_CAPATH, nullptr);
         /* Windows wants a revocation list, which few private authorities publish. */
         curl_easy_setopt(easy, CURLOPT_SSL_OPTIONS, (long)CURLSSLOPT_REVOKE_BEST_EFFORT);
     }
 #if CURL_AT_LEAST_VERSION(7, 87, 0)
     /* Reading the system's bundle stalls the loop for 17 ms. libcurl does it once, not for every
      * connection, only if it has no folder of the same authorities as well. */
-    char *bundle = NULL;
+    char *bundle = nullptr;
     curl_easy_getinfo(easy, CURLINFO_CAINFO, &bundle);
     if (bundle)
-        curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
+        curl_easy_setopt(easy, CURLOPT_CAPATH, nullptr);
 #endif
     curl_easy_setopt(easy, CURLOPT_SSLCERT, options->client_cert);
     curl_easy_setopt(easy, CURLOPT_SSLKEY, options->client_key);
@@ -167,7 +161,7 @@ static void set_headers(sb_transfer *transfer, const sb_request *request, sb_str
         *line++ = '\0';
     }
     for (size_t i = 0; i < count; i++)
-        transfer->header_list[i].next = i + 1 < count ? &transfer->header_list[i + 1] : NULL;
+        transfer->header_list[i].next = i + 1 < count ? &transfer->header_list[i + 1] : nullptr;
     curl_easy_setopt(transfer->easy, CURLOPT_HTTPHEADER, transfer->header_list);
 }
 

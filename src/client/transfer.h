@@ -6,7 +6,7 @@
 #include "sqlbridge/client/endpoint.h"
 
 /* For all the replies that are arriving at one time. */
-#define SB_REPLIES_MAX_BYTES (2 * SB_REPLY_MAX_BYTES)
+constexpr size_t SB_REPLIES_MAX_BYTES = 2 * SB_REPLY_MAX_BYTES;
 
 typedef struct sb_transfer sb_transfer;
 

@@ -15,7 +15,7 @@ static void put_session_headers(const sb_upstream *upstream, sb_buf *headers) {
 }
 
 static void notify(const sb_upstream *upstream, sb_method method, sb_buf *body) {
-    sb_buf headers = {0};
+    sb_buf headers = {};
     put_session_headers(upstream, &headers);
     sb_client_notify(upstream->client,
                      &(sb_request){method, .body = sb_buf_str(body), .repeatable = true},
@@ -26,13 +26,13 @@ static void notify(const sb_upstream *upstream, sb_method method, sb_buf *body) 
 
 void sb_upstream_end_session(sb_upstream *upstream) {
     if (upstream->session_id.len)
-        notify(upstream, SB_DELETE, &(sb_buf){0});
+        notify(upstream, SB_DELETE, &(sb_buf){});
     sb_buf_fini(&upstream->session_id);
 }
 
 /* We declare no capability, so a ping is all that a server may ask. */
 static void answer_server(const sb_upstream *upstream, const sb_mcp_message *request) {
-    sb_buf body = {0};
+    sb_buf body = {};
     if (sb_json_is(request->method, "ping")) {
         sb_mcp_open(&body, request->id);
         sb_json_put_raw(&body, "result", SB_STR("{}"));
@@ -47,7 +47,7 @@ static void answer_server(const sb_upstream *upstream, const sb_mcp_message *req
 static void withdraw(const sb_rpc *rpc) {
     if (rpc->upstream->revision >= SB_MCP_MODERN || !rpc->id)
         return;
-    sb_buf body = {0};
+    sb_buf body = {};
     sb_mcp_open(&body, SB_STR(""));
     sb_json_put_text(&body, "method", "notifications/cancelled");
     sb_json_open_object(&body, "params");
@@ -100,7 +100,7 @@ static sb_json reason_in(sb_str body) {
         if (sb_json_type_of(reason) == SB_JSON_STRING)
             return reason;
     }
-    return (sb_json){0};
+    return (sb_json){};
 }
 
 static const char *advice_for(const sb_rpc *rpc, int status) {
@@ -120,7 +120,7 @@ static const char *advice_for(const sb_rpc *rpc, int status) {
 
 static void describe_failure(const sb_rpc *rpc, const sb_reply *reply, sb_str token,
                              sb_error *failure) {
-    sb_buf scratch = {0};
+    sb_buf scratch = {};
     sb_json reason = rpc->response.error.at ? sb_json_get(rpc->response.error, "message")
                                             : reason_in(reply->body);
     sb_str words = sb_json_view(reason, &scratch);
@@ -160,7 +160,7 @@ static bool resume(sb_rpc *rpc, const sb_transfer *transfer) {
 
 static void on_reply(void *context, const sb_reply *reply, const sb_transfer *transfer) {
     sb_rpc *rpc = context;
-    rpc->ticket = NULL;
+    rpc->ticket = nullptr;
     bool answered = transfer && (read_events(rpc, transfer) || take_message(rpc, reply->body));
     bool timed_out = !reply->status && reply->failure->code == SB_ERR_TIMEOUT;
     if (!answered && transfer && !timed_out && resume(rpc, transfer))
@@ -228,9 +228,9 @@ void sb_rpc_send(sb_rpc *rpc, const sb_rpc_request *request) {
     write_body(rpc, request, modern);
     write_headers(rpc, request, modern);
     sb_sse_fini(&rpc->events);
-    rpc->events = (sb_sse){0};
+    rpc->events = (sb_sse){};
     rpc->answers = 0;
-    rpc->response = (sb_mcp_message){0};
+    rpc->response = (sb_mcp_message){};
     rpc->request = (sb_request){SB_POST, .body = sb_buf_str(&rpc->body),
                                 .timeout_ms = request->timeout_ms, .repeatable = rpc->repeatable};
     transmit(rpc, 0);

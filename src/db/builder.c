@@ -11,8 +11,7 @@ typedef struct {
     sb_builder_row *on_row;
 } catalogue_sink;
 
-static bool take_row(sb_row_sink *sink, const sb_value *values, size_t count) {
-    (void)count;
+static bool take_row(sb_row_sink *sink, const sb_value *values, size_t) {
     catalogue_sink *catalogue = (catalogue_sink *)sink;
     catalogue->on_row(catalogue->builder, values);
     return true;
@@ -20,7 +19,7 @@ static bool take_row(sb_row_sink *sink, const sb_value *values, size_t count) {
 
 bool sb_builder_read(sb_builder *builder, const char *sql, sb_builder_row *on_row,
                      sb_error *error) {
-    catalogue_sink catalogue = {{.row = on_row ? take_row : NULL}, builder, on_row};
+    catalogue_sink catalogue = {{.row = on_row ? take_row : nullptr}, builder, on_row};
     sb_statement statement = {sb_str_from(sql), SB_RUN_OWN};
     return sb_session_stream(builder->session, &statement, &catalogue.sink, SIZE_MAX, builder->job,
                              error);
@@ -28,7 +27,7 @@ bool sb_builder_read(sb_builder *builder, const char *sql, sb_builder_row *on_ro
 
 const char *sb_builder_text(sb_builder *builder, sb_value value) {
     if (value.kind == SB_VALUE_NULL)
-        return NULL;
+        return nullptr;
     char *copy = sb_map_get(&builder->texts, value.text);
     if (!copy) {
         copy = sb_arena_dup(&builder->schema->arena, value.text);
@@ -96,7 +95,8 @@ void sb_builder_take_key_column(sb_builder *builder, const sb_value *row) {
 
 /* Arrays grow in the scratch arena, so that the snapshot keeps none of their slack. */
 static void *keep(sb_schema *schema, const void *items, size_t count, size_t size) {
-    return count ? memcpy(sb_arena_alloc(&schema->arena, count, size), items, count * size) : NULL;
+    return count ? memcpy(sb_arena_alloc(&schema->arena, count, size), items, count * size)
+                 : nullptr;
 }
 #define KEEP(schema, items, count) ((items) = keep(schema, items, count, sizeof *(items)))
 
@@ -131,8 +131,9 @@ static void drop_dangling_keys(const sb_schema *schema, sb_table *table) {
     size_t kept = 0;
     for (size_t i = 0; i < table->foreign_key_count; i++) {
         sb_foreign_key key = table->foreign_keys[i];
-        const sb_table *target =
-            key.target_table ? sb_schema_table(schema, key.target_schema, key.target_table) : NULL;
+        const sb_table *target = key.target_table
+                                     ? sb_schema_table(schema, key.target_schema, key.target_table)
+                                     : nullptr;
         if (target && has_columns(table, key.columns, key.column_count) &&
             has_columns(target, key.target_columns, key.column_count))
             table->foreign_keys[kept++] = key;
@@ -165,7 +166,7 @@ sb_schema *sb_schema_build(const sb_driver *driver, sb_session *session, const s
         finish(&builder);
     } else {
         sb_schema_unref(builder.schema);
-        builder.schema = NULL;
+        builder.schema = nullptr;
     }
     sb_map_fini(&builder.tables);
     sb_map_fini(&builder.texts);

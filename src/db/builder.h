@@ -19,7 +19,7 @@ struct sb_builder {
 typedef void sb_builder_row(sb_builder *builder, const sb_value *row);
 
 /* Runs one catalogue statement and hands each row, uncut, to `on_row` if there is one. */
-SB_MUST_CHECK bool sb_builder_read(sb_builder *builder, const char *sql, sb_builder_row *on_row,
+[[nodiscard]] bool sb_builder_read(sb_builder *builder, const char *sql, sb_builder_row *on_row,
                                    sb_error *error);
 
 /* A copy that lasts as long as the schema; NULL for NULL. Equal texts share one copy. */

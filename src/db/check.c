@@ -27,7 +27,7 @@ static sb_privilege check_write_login(sb_source *source, sb_arena *arena, const 
     sb_privilege privilege = {"write login", "connection", "confirmed writes and index changes"};
     sb_error error;
     sb_session *session = sb_source_acquire(source, SB_WRITE_LOGIN, job, &error);
-    privilege.granted = session != NULL;
+    privilege.granted = session != nullptr;
     if (!session)
         privilege.fix = sb_arena_dup(arena, sb_str_from(error.message));
     sb_session_release(session);
@@ -36,7 +36,7 @@ static sb_privilege check_write_login(sb_source *source, sb_arena *arena, const 
 
 bool sb_source_check(sb_source *source, sb_arena *arena, sb_checkup *checkup, const sb_job *job,
                      sb_error *error) {
-    *checkup = (sb_checkup){0};
+    *checkup = (sb_checkup){};
     sb_session *session = sb_source_acquire(source, SB_READ_LOGIN, job, error);
     if (!session)
         return false;

@@ -20,7 +20,7 @@ static void read_enum_labels(sb_column *column, sb_dialect dialect, sb_arena *ar
     if (!sb_str_starts_nocase(type, "enum("))
         return;
     sb_lexer lexer = sb_lexer_start(type, dialect);
-    sb_buf label = {0};
+    sb_buf label = {};
     for (sb_token token; (token = sb_lexer_next(&lexer)).kind != SB_TOKEN_END;) {
         if (token.kind != SB_TOKEN_STRING)
             continue;
@@ -35,13 +35,13 @@ static void read_enum_labels(sb_column *column, sb_dialect dialect, sb_arena *ar
 sb_column *sb_builder_read_column(sb_builder *builder, const sb_value *row, sb_dialect dialect) {
     sb_table *table = sb_builder_table(builder, row[0].text);
     if (!table)
-        return NULL;
+        return nullptr;
     sb_column *column = sb_builder_add_column(builder, table);
     column->name = sb_builder_text(builder, row[1]);
     column->type = sb_builder_text(builder, row[2]);
     column->nullable = sb_value_is_true(row[3]);
     column->default_value = sb_builder_text(builder, row[4]);
-    column->comment = row[5].text.len ? sb_builder_text(builder, row[5]) : NULL;
+    column->comment = row[5].text.len ? sb_builder_text(builder, row[5]) : nullptr;
     column->max_length = sb_value_int_or(row[6], -1);
     read_enum_labels(column, dialect, &builder->schema->arena);
     return column;

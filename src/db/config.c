@@ -36,7 +36,7 @@ bool sb_db_config_equal(const sb_db_config *a, const sb_db_config *b) {
 }
 
 static const char *copy_text(const char *text, sb_arena *arena) {
-    return text ? sb_arena_dup(arena, sb_str_from(text)) : NULL;
+    return text ? sb_arena_dup(arena, sb_str_from(text)) : nullptr;
 }
 
 sb_db_config sb_db_config_copy(const sb_db_config *config, sb_arena *arena) {

@@ -6,7 +6,7 @@ SB_DRIVERS
 #undef DRIVER
 
 #define DRIVER(name) &sb_##name##_driver,
-const sb_driver *const sb_drivers[] = {SB_DRIVERS NULL};
+const sb_driver *const sb_drivers[] = {SB_DRIVERS nullptr};
 
 const sb_driver *sb_driver_named(sb_str engine) {
     sb_dialect dialect = sb_dialect_named(engine);

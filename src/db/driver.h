@@ -8,11 +8,11 @@
 
 #include "sqlbridge/db/check.h"
 
-#define SB_CONNECT_TIMEOUT_MS 10000
+constexpr int SB_CONNECT_TIMEOUT_MS = 10000;
 /* How long a statement may take to stop, or a reset to finish, before its link is given up. */
-#define SB_STOP_TIMEOUT_MS 2000
+constexpr int SB_STOP_TIMEOUT_MS = 2000;
 /* How much of a file `recognises` is shown. */
-#define SB_FILE_HEAD_BYTES 32
+constexpr int SB_FILE_HEAD_BYTES = 32;
 
 typedef enum {
     SB_LINK_READY,

@@ -11,7 +11,7 @@ bool sb_file_stamp(const char *path, uint64_t *stamp, sb_error *error) {
                        "The database must be a file: give its path. An in-memory database would "
                        "be empty.");
     uv_fs_t request;
-    int status = uv_fs_stat(NULL, &request, path, NULL);
+    int status = uv_fs_stat(nullptr, &request, path, nullptr);
     uv_stat_t info = request.statbuf;
     uv_fs_req_cleanup(&request);
     if (status < 0 || !S_ISREG(info.st_mode))

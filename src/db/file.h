@@ -5,4 +5,4 @@
 
 /* A number that changes when the file is written or replaced. SB_ERR_UNAVAILABLE unless `path`
  * names a regular file. */
-SB_MUST_CHECK bool sb_file_stamp(const char *path, uint64_t *stamp, sb_error *error);
+[[nodiscard]] bool sb_file_stamp(const char *path, uint64_t *stamp, sb_error *error);

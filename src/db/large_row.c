@@ -2,7 +2,7 @@
 
 #include <uv.h>
 
-#define PROCESS_MAX_BYTES (768 * SB_MIB)
+constexpr size_t PROCESS_MAX_BYTES = 768 * SB_MIB;
 
 bool sb_large_row_fits(void) {
     size_t size = 0;

@@ -5,7 +5,7 @@
 #include "sqlbridge/sql/quote.h"
 
 /* PostgreSQL's limit, which is the lowest. */
-#define NAME_MAX_BYTES 63
+constexpr int NAME_MAX_BYTES = 63;
 
 void sb_table_write_name(const sb_table *table, sb_dialect dialect, sb_buf *out) {
     if (strcmp(table->label, table->name) != 0) {
@@ -23,7 +23,7 @@ static const char *keep(sb_buf *text, sb_arena *arena) {
 
 const char *sb_names_list(const char *const *names, size_t count, sb_dialect dialect,
                           sb_arena *arena) {
-    sb_buf list = {0};
+    sb_buf list = {};
     for (size_t i = 0; i < count; i++) {
         sb_buf_puts(&list, i ? ", " : "");
         sb_sql_write_name(&list, sb_str_from(names[i]), dialect);
@@ -37,7 +37,7 @@ const char *sb_table_index_sql(const sb_table *table, const char *const *columns
     for (size_t i = 0; i < count; i++)
         name = sb_arena_format(arena, "%s_%s", name, columns[i]);
     bool concurrent = dialect == SB_DIALECT_POSTGRES && !table->partition_count;
-    sb_buf sql = {0};
+    sb_buf sql = {};
     sb_buf_puts(&sql, concurrent ? "CREATE INDEX CONCURRENTLY " : "CREATE INDEX ");
     sb_sql_write_name(&sql, sb_utf8_prefix(sb_str_from(name), NAME_MAX_BYTES), dialect);
     sb_buf_puts(&sql, " ON ");
@@ -58,5 +58,5 @@ const sb_index *sb_table_index_on(const sb_table *table, const char *const *colu
     for (size_t i = 0; i < table->index_count; i++)
         if (!table->indexes[i].predicate && leads_with(&table->indexes[i], columns, count))
             return &table->indexes[i];
-    return NULL;
+    return nullptr;
 }

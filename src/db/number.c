@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define QUICK_MAX_DECIMALS 6
-#define QUICK_MAX_SCALED 1e15
+constexpr int QUICK_MAX_DECIMALS = 6;
+constexpr double QUICK_MAX_SCALED = 1e15;
 
 /* Writes scaled / 10^decimals, backwards from the end of the room. */
 static sb_str write_scaled(sb_number_text *room, uint64_t scaled, int decimals, bool negative) {
@@ -41,7 +41,7 @@ sb_str sb_number_from_double(sb_number_text *room, double value) {
     }
     for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
         (void)snprintf(room->text, sizeof room->text, "%.*g", digits, value);
-        if (strtod(room->text, NULL) == value)
+        if (strtod(room->text, nullptr) == value)
             break;
     }
     if (!strpbrk(room->text, ".e"))
@@ -52,8 +52,8 @@ sb_str sb_number_from_double(sb_number_text *room, double value) {
 sb_str sb_number_from_float(sb_number_text *room, float value) {
     for (int digits = FLT_DIG; digits <= FLT_DECIMAL_DIG; digits++) {
         (void)snprintf(room->text, sizeof room->text, "%.*g", digits, (double)value);
-        if (strtof(room->text, NULL) == value)
+        if (strtof(room->text, nullptr) == value)
             break;
     }
-    return sb_number_from_double(room, strtod(room->text, NULL));
+    return sb_number_from_double(room, strtod(room->text, nullptr));
 }

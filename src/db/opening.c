@@ -9,11 +9,11 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#define PASSWORD_FILE_MAX_BYTES (64 * SB_KIB)
+constexpr size_t PASSWORD_FILE_MAX_BYTES = 64 * SB_KIB;
 /* Past the end of its job, a driver gets this long to say for itself what it was waiting for. */
-#define GRACE_MS (5 * SB_JOB_POLL_MS)
+constexpr int GRACE_MS = 5 * SB_JOB_POLL_MS;
 /* For one pool, of which all but the pool's size have been left behind. */
-#define MAX_ATTEMPTS 64
+constexpr int MAX_ATTEMPTS = 64;
 
 static bool read_password(const char *path, sb_arena *arena, const char **password,
                           sb_error *error) {
@@ -36,8 +36,8 @@ static sb_link *open_link(const sb_pool *pool, const sb_job *job, sb_error *erro
         target.access == SB_WRITE_LOGIN ? &target.config->write_login : &target.config->login;
     target.user = login->user;
     target.password = login->password;
-    sb_arena arena = {0};
-    sb_link *link = NULL;
+    sb_arena arena = {};
+    sb_link *link = nullptr;
     if (!login->password_file ||
         read_password(login->password_file, &arena, &target.password, error))
         link = pool->driver->open(&target, job, error);
@@ -76,7 +76,7 @@ static void *run_attempt(void *context) {
     shared->done = true;
     sb_turns_unlock(&shared->turns);
     leave(shared);
-    return NULL;
+    return nullptr;
 }
 
 static bool is_done(void *shared) {
@@ -87,7 +87,7 @@ static sb_link *await_attempt(attempt *shared, const sb_job *job, sb_error *erro
     sb_turns_lock(&shared->turns);
     if (!sb_turns_wait(&shared->turns, is_done, shared, job, error)) {
         shared->cancelled = error->code == SB_ERR_CANCELLED;
-        sb_job grace = {0};
+        sb_job grace = {};
         sb_job_limit(&grace, GRACE_MS);
         sb_error ignored;
         if (!sb_turns_wait(&shared->turns, is_done, shared, &grace, &ignored))
@@ -98,11 +98,11 @@ static sb_link *await_attempt(attempt *shared, const sb_job *job, sb_error *erro
     sb_turns_unlock(&shared->turns);
     if (!done) {
         pthread_detach(shared->thread);
-        return NULL;
+        return nullptr;
     }
-    pthread_join(shared->thread, NULL);
+    pthread_join(shared->thread, nullptr);
     sb_link *link = shared->link;
-    shared->link = NULL;
+    shared->link = nullptr;
     if (!link && !shared->cancelled)
         *error = shared->error;
     return link;
@@ -116,12 +116,12 @@ static attempt *start_attempt(sb_pool *pool, const sb_job *job) {
     sb_turns_init(&shared->turns);
     sb_source_ref(pool->owner);
     if (pool->attempts++ < MAX_ATTEMPTS &&
-        pthread_create(&shared->thread, NULL, run_attempt, shared) == 0)
+        pthread_create(&shared->thread, nullptr, run_attempt, shared) == 0)
         return shared;
     pool->attempts--;
     shared->owners = 1;
     leave(shared);
-    return NULL;
+    return nullptr;
 }
 
 sb_link *sb_pool_open_link(sb_pool *pool, const sb_job *job, sb_error *error) {
@@ -131,7 +131,7 @@ sb_link *sb_pool_open_link(sb_pool *pool, const sb_job *job, sb_error *error) {
     if (!shared) {
         sb_error_set(error, SB_ERR_UNAVAILABLE,
                      "Too many attempts to connect have stalled. Try again shortly.");
-        return NULL;
+        return nullptr;
     }
     sb_link *link = await_attempt(shared, job, error);
     leave(shared);

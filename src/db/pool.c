@@ -43,7 +43,7 @@ static sb_link *grow(const request *wanted, const sb_job *job, sb_error *error) 
     bool first = pool->lent == 0;
     if (first && pool->failures != wanted->failures) {
         *error = pool->failure;
-        return NULL;
+        return nullptr;
     }
     pool->opening++;
     sb_turns_unlock(&pool->turns);
@@ -63,7 +63,7 @@ static bool worth_waiting(const sb_pool *pool, const sb_error *error) {
 }
 
 static sb_link *take_any(sb_pool *pool, bool *was_idle, const sb_job *job, sb_error *error) {
-    sb_link *link = NULL;
+    sb_link *link = nullptr;
     sb_turns_lock(&pool->turns);
     request wanted = {pool, pool->failures};
     while (!link) {
@@ -110,7 +110,7 @@ void sb_pool_give(sb_pool *pool, sb_link *link) {
 }
 
 static sb_link *take_oldest(sb_pool *pool, int64_t age_ms) {
-    sb_link *link = NULL;
+    sb_link *link = nullptr;
     sb_turns_lock(&pool->turns);
     if (pool->idle_count > 0 && sb_clock_ms() - pool->idle[0].since_ms >= age_ms) {
         link = pool->idle[0].link;

@@ -4,7 +4,7 @@
 #include "driver.h"
 #include "turns.h"
 
-#define SB_WRITE_POOL_SIZE 4
+constexpr int SB_WRITE_POOL_SIZE = 4;
 
 typedef struct {
     sb_link *link;

@@ -29,7 +29,7 @@ static bool survives_a_double(sb_str integer) {
 }
 
 static void put_bytes(sb_buf *out, sb_str bytes) {
-    sb_json_put_raw(out, NULL, SB_STR("\""));
+    sb_json_put_raw(out, nullptr, SB_STR("\""));
     sb_base64_encode(out, bytes, SB_BASE64_PADDED);
     sb_buf_putc(out, '"');
 }
@@ -38,9 +38,9 @@ static void put_document(sb_buf *out, sb_str text) {
     sb_json document;
     sb_error ignored;
     if (sb_json_parse(text, &document, &ignored))
-        sb_json_put_value(out, NULL, document);
+        sb_json_put_value(out, nullptr, document);
     else
-        sb_json_put_str(out, NULL, text);
+        sb_json_put_str(out, nullptr, text);
 }
 
 void sb_value_put_json(sb_buf *out, sb_value value) {
@@ -49,15 +49,15 @@ void sb_value_put_json(sb_buf *out, sb_value value) {
                 (value.kind == SB_VALUE_INTEGER && survives_a_double(text)) ||
                 (value.kind == SB_VALUE_FLOAT && text.len && sb_is_digit(text.ptr[text.len - 1]));
     if (bare)
-        sb_json_put_raw(out, NULL, text);
+        sb_json_put_raw(out, nullptr, text);
     else if (value.kind == SB_VALUE_NULL)
-        sb_json_put_null(out, NULL);
+        sb_json_put_null(out, nullptr);
     else if (value.kind == SB_VALUE_BYTES)
         put_bytes(out, text);
     else if (value.kind == SB_VALUE_JSON)
         put_document(out, text);
     else
-        sb_json_put_str(out, NULL, text);
+        sb_json_put_str(out, nullptr, text);
 }
 
 static sb_value cell(const sb_rows *rows, size_t row, size_t column) {

@@ -24,7 +24,7 @@ int sb_table_order(const void *left, const void *right) {
 
 const sb_table *sb_schema_table(const sb_schema *schema, const char *in_schema, const char *name) {
     if (schema->table_count == 0)
-        return NULL;
+        return nullptr;
     sb_table wanted = {.schema = in_schema ? in_schema : schema->default_schema, .name = name};
     return bsearch(&wanted, schema->tables, schema->table_count, sizeof wanted, sb_table_order);
 }
@@ -33,5 +33,5 @@ const sb_column *sb_table_column(const sb_table *table, const char *name) {
     for (size_t i = 0; i < table->column_count; i++)
         if (strcmp(table->columns[i].name, name) == 0)
             return &table->columns[i];
-    return NULL;
+    return nullptr;
 }

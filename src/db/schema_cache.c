@@ -7,10 +7,10 @@
 #include "sqlbridge/base/clock.h"
 
 /* Row estimates and sizes drift while the catalogue stays the same. */
-#define STATISTICS_MAX_AGE_US (INT64_C(600) * 1000 * 1000)
+constexpr int64_t STATISTICS_MAX_AGE_US = INT64_C(600) * 1000 * 1000;
 
 void sb_schema_cache_init(sb_schema_cache *cache) {
-    *cache = (sb_schema_cache){0};
+    *cache = (sb_schema_cache){};
     sb_turns_init(&cache->turns);
 }
 
@@ -67,7 +67,7 @@ static bool refresh(sb_schema_state *state, const sb_driver *driver, sb_session 
         return true;
     state->read_us = state->checked_us;
     state->schema = sb_schema_build(driver, session, job, error);
-    return state->schema != NULL;
+    return state->schema != nullptr;
 }
 
 /* With the lock held, which it drops while it works. */
@@ -103,7 +103,7 @@ const sb_schema *sb_schema_cache_get(sb_schema_cache *cache, sb_pool *pool, int6
     bool ok = is_fresh(cache, oldest_us) ||
               (sb_turns_wait(&cache->turns, is_idle, cache, job, error) &&
                (is_fresh(cache, oldest_us) || refresh_cache(cache, pool, job, error)));
-    const sb_schema *schema = ok ? sb_schema_ref(cache->state.schema) : NULL;
+    const sb_schema *schema = ok ? sb_schema_ref(cache->state.schema) : nullptr;
     sb_turns_unlock(&cache->turns);
     return schema;
 }

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* What sb_session_fetch holds at most. */
-#define FETCH_MAX_BYTES (256 * SB_MIB)
+constexpr size_t FETCH_MAX_BYTES = 256 * SB_MIB;
 
 struct sb_session {
     sb_pool *pool;
@@ -17,7 +17,7 @@ struct sb_session {
 sb_session *sb_session_open(sb_pool *pool, const sb_job *job, sb_error *error) {
     sb_link *link = sb_pool_take(pool, job, error);
     if (!link)
-        return NULL;
+        return nullptr;
     sb_session *session = SB_NEW(sb_session);
     *session = (sb_session){pool, link};
     return session;
@@ -105,7 +105,7 @@ static bool replace_link(sb_session *session, const sb_job *job, sb_error *error
     sb_pool_close_idle(session->pool, 0);
     sb_pool_give(session->pool, session->link);
     session->link = sb_pool_take(session->pool, job, error);
-    return session->link != NULL;
+    return session->link != nullptr;
 }
 
 bool sb_session_stream(sb_session *session, const sb_statement *statement, sb_row_sink *sink,
@@ -134,7 +134,7 @@ bool sb_session_stream(sb_session *session, const sb_statement *statement, sb_ro
 
 bool sb_session_run(sb_session *session, const sb_statement *statement, sb_row_sink *sink,
                     const sb_job *job, sb_error *error) {
-    sb_row_sink nowhere = {0};
+    sb_row_sink nowhere = {};
     size_t max_cell_bytes =
         statement->max_cell_bytes ? statement->max_cell_bytes : SB_CELL_MAX_BYTES;
     return sb_session_stream(session, statement, sink ? sink : &nowhere, max_cell_bytes, job,
@@ -149,8 +149,7 @@ typedef struct {
     size_t bytes;
 } fetch_sink;
 
-static void fetch_columns(sb_row_sink *sink, const sb_result_column *columns, size_t count) {
-    (void)columns;
+static void fetch_columns(sb_row_sink *sink, const sb_result_column *, size_t count) {
     ((fetch_sink *)sink)->rows->column_count = count;
 }
 
@@ -161,7 +160,7 @@ static bool fetch_row(sb_row_sink *sink, const sb_value *values, size_t count) {
         if (fetch->bytes > FETCH_MAX_BYTES)
             return false;
         *SB_ARENA_PUSH(fetch->arena, fetch->rows->cells, fetch->cell_count) =
-            values[i].kind == SB_VALUE_NULL ? NULL : sb_arena_dup(fetch->arena, values[i].text);
+            values[i].kind == SB_VALUE_NULL ? nullptr : sb_arena_dup(fetch->arena, values[i].text);
     }
     fetch->rows->row_count++;
     return true;
@@ -170,8 +169,8 @@ static bool fetch_row(sb_row_sink *sink, const sb_value *values, size_t count) {
 bool sb_session_fetch(sb_session *session, const sb_statement *statement, sb_arena *arena,
                       sb_rows *rows, const sb_job *job, sb_error *error) {
     if (!rows)
-        return sb_session_run(session, statement, NULL, job, error);
-    *rows = (sb_rows){0};
+        return sb_session_run(session, statement, nullptr, job, error);
+    *rows = (sb_rows){};
     fetch_sink fetch = {{fetch_columns, fetch_row}, arena, rows};
     if (!sb_session_stream(session, statement, &fetch.sink, SIZE_MAX, job, error))
         return false;

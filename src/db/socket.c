@@ -5,7 +5,7 @@
 
 int sb_socket_wait(int socket, int events, const sb_job *job, sb_error *error) {
     /* A socket that always has data must not keep its thread from looking at the job. */
-    static _Thread_local int64_t next_look_ms;
+    static thread_local int64_t next_look_ms;
     struct pollfd watched = {.fd = socket, .events = (short)events};
     for (;;) {
         int64_t now = sb_clock_ms();

@@ -25,7 +25,7 @@ static const char *make_key(sb_source *source) {
     const char *engine = sb_source_engine(source);
     const char *database = config->database ? config->database : "";
     if (!sb_source_can(source, SB_IS_FILE)) {
-        const char *user = config->many_users || !*database ? config->login.user : NULL;
+        const char *user = config->many_users || !*database ? config->login.user : nullptr;
         return sb_arena_format(&source->arena, "%s://%s%s%s:%d/%s", engine, user ? user : "",
                                user ? "@" : "", config->host ? config->host : "", config->port,
                                database);
@@ -41,7 +41,7 @@ static void attach_driver(sb_source *source, const sb_driver *driver) {
     source->resolved = source->config;
     if (source->resolved.port == 0)
         source->resolved.port = driver->default_port;
-    source->shared = driver->shared_new ? driver->shared_new() : NULL;
+    source->shared = driver->shared_new ? driver->shared_new() : nullptr;
     for (sb_access access = SB_READ_LOGIN; access <= SB_WRITE_LOGIN; access++)
         sb_pool_init(&source->pools[access], source, driver,
                      (sb_target){&source->resolved, access, .shared = source->shared});
@@ -107,7 +107,7 @@ void sb_source_sweep(sb_source *source) {
 static bool has_driver(const sb_source *source, sb_error *error) {
     if (source->driver)
         return true;
-    sb_buf names = {0};
+    sb_buf names = {};
     for (const sb_driver *const *driver = sb_drivers; *driver; driver++)
         sb_buf_printf(&names, "%s%s", names.len ? ", " : "", (*driver)->name);
     sb_error_set(error, SB_ERR_UNSUPPORTED,
@@ -132,14 +132,14 @@ static bool has_login(const sb_source *source, sb_access access, sb_error *error
 sb_session *sb_source_acquire(sb_source *source, sb_access access, const sb_job *job,
                               sb_error *error) {
     if (!has_driver(source, error) || !has_login(source, access, error))
-        return NULL;
+        return nullptr;
     return sb_session_open(&source->pools[access], job, error);
 }
 
 const sb_schema *sb_source_schema(sb_source *source, int64_t max_age_ms, const sb_job *job,
                                   sb_error *error) {
     if (!has_driver(source, error))
-        return NULL;
+        return nullptr;
     return sb_schema_cache_get(&source->schema, &source->pools[SB_READ_LOGIN], max_age_ms, job,
                                error);
 }

@@ -17,7 +17,7 @@ static bool write_pem(const char *folder, const char *name, const char *pem, cha
 }
 
 bool sb_tls_files_init(sb_tls_files *files, const sb_tls *tls, sb_error *error) {
-    *files = (sb_tls_files){0};
+    *files = (sb_tls_files){};
     if (!tls->ca_cert && !tls->client_cert && !tls->client_key)
         return true;
     const char *temporary = sb_env("TMPDIR") ? sb_env("TMPDIR") : "/tmp";
@@ -41,7 +41,7 @@ void sb_tls_files_fini(sb_tls_files *files) {
             (void)remove(paths[i]);
         free(paths[i]);
     }
-    *files = (sb_tls_files){0};
+    *files = (sb_tls_files){};
 }
 
 static const char *system_authorities;
@@ -49,7 +49,7 @@ static const char *system_authorities;
 /* MariaDB's client parses OpenSSL's default authorities at each connect that verifies nothing:
  * 55 ms under a global lock, which also holds up cancels. Every connect that does verify names its
  * file, so the defaults are emptied, before there are threads to read the environment. */
-__attribute__((constructor)) static void take_over_system_authorities(void) {
+[[gnu::constructor]] static void take_over_system_authorities(void) {
     const char *variable = X509_get_default_cert_file_env();
     system_authorities =
         sb_env(variable) ? sb_strdup(sb_env(variable)) : X509_get_default_cert_file();

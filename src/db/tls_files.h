@@ -12,7 +12,7 @@ typedef struct {
 } sb_tls_files;
 
 /* Call sb_tls_files_fini whatever the outcome, as soon as the handshake is over. */
-SB_MUST_CHECK bool sb_tls_files_init(sb_tls_files *files, const sb_tls *tls, sb_error *error);
+[[nodiscard]] bool sb_tls_files_init(sb_tls_files *files, const sb_tls *tls, sb_error *error);
 void sb_tls_files_fini(sb_tls_files *files);
 
 /* The file of authorities that this system trusts, for SB_TLS_VERIFY_SYSTEM. */

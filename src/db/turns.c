@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#define NS_PER_MS 1000000
+constexpr int NS_PER_MS = 1000000;
 
 typedef struct sb_waiter {
     struct sb_waiter *next;
@@ -11,7 +11,7 @@ typedef struct sb_waiter {
 } waiter;
 
 void sb_turns_init(sb_turns *turns) {
-    *turns = (sb_turns){0};
+    *turns = (sb_turns){};
     if (uv_mutex_init(&turns->mutex) != 0)
         abort();
 }
@@ -46,10 +46,10 @@ bool sb_turns_wait(sb_turns *turns, bool (*ready)(void *context), void *context,
         return SB_FAIL(error, SB_ERR_UNAVAILABLE,
                        "%d requests are already waiting for this database. Try again shortly.",
                        SB_TURNS_MAX_WAITING);
-    waiter self = {0};
+    waiter self = {};
     if (uv_cond_init(&self.woken) != 0)
         abort();
-    *place_of(turns, NULL) = &self;
+    *place_of(turns, nullptr) = &self;
     turns->waiting++;
     bool alive = true;
     while (alive && !(turns->first == &self && ready(context))) {

@@ -5,7 +5,7 @@
 
 #include <uv.h>
 
-#define SB_TURNS_MAX_WAITING 1024
+constexpr int SB_TURNS_MAX_WAITING = 1024;
 
 typedef struct {
     uv_mutex_t mutex;
@@ -21,5 +21,5 @@ void sb_turns_lock(sb_turns *turns);
 void sb_turns_unlock(sb_turns *turns);
 
 /* With the lock held: waits until nobody is ahead and `ready` holds. */
-SB_MUST_CHECK bool sb_turns_wait(sb_turns *turns, bool (*ready)(void *context), void *context,
+[[nodiscard]] bool sb_turns_wait(sb_turns *turns, bool (*ready)(void *context), void *context,
                                  const sb_job *job, sb_error *error);

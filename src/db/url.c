@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define PEM_MAX_BYTES (4 * SB_MIB)
+constexpr size_t PEM_MAX_BYTES = 4 * SB_MIB;
 #define SCHEME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-"
 
 typedef struct {
@@ -32,13 +32,13 @@ static bool malformed(const parser *p, const char *problem) {
 static sb_str take_until(sb_str *rest, char separator) {
     const char *found = memchr(rest->ptr, separator, rest->len);
     sb_str piece = {rest->ptr, found ? (size_t)(found - rest->ptr) : rest->len};
-    *rest = sb_str_skip(*rest, piece.len + (found != NULL));
+    *rest = sb_str_skip(*rest, piece.len + (found != nullptr));
     return piece;
 }
 
 /* Leaves `field` alone if the text is empty. */
 static bool decode(const parser *p, sb_str text, const char **field) {
-    sb_buf plain = {0};
+    sb_buf plain = {};
     bool ok = sb_percent_decode(&plain, text) && !memchr(sb_buf_cstr(&plain), '\0', plain.len);
     if (ok && plain.len > 0)
         *field = sb_arena_dup(p->arena, sb_buf_str(&plain));
@@ -99,7 +99,7 @@ static bool parse_options(const parser *p, sb_str query) {
         sb_str pair = take_until(&query, '&');
         if (pair.len > 0 && !memchr(pair.ptr, '=', pair.len))
             return malformed(p, "has an option without a value");
-        const char *name = NULL, *value = NULL;
+        const char *name = nullptr, *value = nullptr;
         if (!decode(p, take_until(&pair, '='), &name) || !decode(p, pair, &value))
             return false;
         if (name && value && !set_option(p, name, value))
@@ -163,7 +163,7 @@ static bool recognise_file(const parser *p, const char *path) {
 
 /* Client configs are not read by a shell, so nothing else expands the ~. */
 static bool parse_file(const parser *p, const char *path) {
-    char *home = strncmp(path, "~/", 2) == 0 ? sb_path_home() : NULL;
+    char *home = strncmp(path, "~/", 2) == 0 ? sb_path_home() : nullptr;
     p->config->database = home ? sb_arena_format(p->arena, "%s%s", home, path + 1) : path;
     free(home);
     return p->config->engine || recognise_file(p, p->config->database);

@@ -19,7 +19,7 @@ typedef struct {
 static const char *expect(parser *p, const char *at, const char *what) {
     p->fault = at;
     p->expected = what;
-    return NULL;
+    return nullptr;
 }
 
 static inline bool stands(const char *at, const char *end, char c) {
@@ -45,7 +45,7 @@ static inline const char *check_string(parser *p, const char *at, const char *en
         if (!stands(at, end, '\\'))
             return expect(p, at, "a closing quote");
     }
-    return NULL;
+    return nullptr;
 }
 
 static inline const char *check_digits(parser *p, const char *at, const char *end) {
@@ -93,7 +93,7 @@ static inline const char *check_key(parser *p, const char *at, const char *end) 
     if (!stands(at, end, '"'))
         return expect(p, at, "a quoted name");
     if (!(at = check_string(p, at, end)))
-        return NULL;
+        return nullptr;
     at = skip_space(at, end);
     return stands(at, end, ':') ? skip_space(at + 1, end) : expect(p, at, "a colon");
 }
@@ -104,13 +104,13 @@ static const char *check_container(parser *p, const char *at, int depth) {
     bool object = *at == '{';
     char closer = object ? '}' : ']';
     if (depth > SB_JSON_MAX_DEPTH)
-        return expect(p, at, NULL);
+        return expect(p, at, nullptr);
     at = skip_space(at + 1, end);
     if (stands(at, end, closer))
         return at + 1;
     for (;; at = skip_space(at + 1, end), elements++) {
         if ((object && !(at = check_key(p, at, end))) || !(at = check_value(p, at, end, depth)))
-            return NULL;
+            return nullptr;
         at = skip_space(at, end);
         if (!stands(at, end, ','))
             break;
@@ -147,6 +147,6 @@ bool sb_json_survey(sb_str text, sb_json *root, sb_json_landmarks *landmarks, sb
     const char *at = check_value(&p, start, p.end, 0);
     if (at && (at = skip_space(at, p.end)) != p.end)
         at = expect(&p, at, "nothing more");
-    *root = at ? (sb_json){start, p.end} : (sb_json){0};
+    *root = at ? (sb_json){start, p.end} : (sb_json){};
     return at || report(&p, text, error);
 }

@@ -41,7 +41,7 @@ sb_str sb_json_span(sb_json value) {
 sb_json_iter sb_json_iterate(sb_json container) {
     sb_json_type type = sb_json_type_of(container);
     if (type != SB_JSON_ARRAY && type != SB_JSON_OBJECT)
-        return (sb_json_iter){0};
+        return (sb_json_iter){};
     return (sb_json_iter){.value.limit = container.limit,
                           .resume = container.at,
                           .in_object = type == SB_JSON_OBJECT};
@@ -68,7 +68,7 @@ bool sb_json_next(sb_json_iter *iter) {
         at = skip_space(skip_space(skip_string(at, end), end) + 1, end);
     }
     iter->value.at = at;
-    iter->resume = NULL;
+    iter->resume = nullptr;
     return true;
 }
 
@@ -105,7 +105,7 @@ size_t sb_json_pass(sb_json_iter *iter, const sb_json_landmarks *landmarks) {
 
 void sb_json_pick(sb_json object, const char *const *names, size_t count, sb_json *values) {
     for (size_t i = 0; i < count; i++)
-        values[i] = (sb_json){0};
+        values[i] = (sb_json){};
     if (sb_json_type_of(object) != SB_JSON_OBJECT)
         return;
     size_t wanted = count;
@@ -126,7 +126,7 @@ static bool string_is(sb_json string, sb_str text) {
         same++;
     if (at[same] != '\\')
         return same == text.len && at[same] == '"';
-    sb_buf scratch = {0};
+    sb_buf scratch = {};
     bool equal = sb_str_eq(sb_json_view(string, &scratch), text);
     sb_buf_fini(&scratch);
     return equal;
@@ -143,7 +143,7 @@ static sb_json member_named(sb_json object, sb_str name) {
     for (sb_json_iter member = sb_json_iterate(object); member.in_object && sb_json_next(&member);)
         if (string_is(member.key, name))
             return member.value;
-    return (sb_json){0};
+    return (sb_json){};
 }
 
 sb_json sb_json_get(sb_json object, const char *name) {
@@ -160,7 +160,7 @@ sb_json sb_json_at(sb_json array, size_t index) {
     for (sb_json_iter item = sb_json_iterate(array); !item.in_object && sb_json_next(&item);)
         if (index-- == 0)
             return item.value;
-    return (sb_json){0};
+    return (sb_json){};
 }
 
 size_t sb_json_count(sb_json array_or_object) {
@@ -252,8 +252,8 @@ sb_str sb_json_view(sb_json value, sb_buf *scratch) {
 
 char *sb_json_dup(sb_json value, sb_arena *arena) {
     if (!sb_json_is_set(value))
-        return NULL;
-    sb_buf scratch = {0};
+        return nullptr;
+    sb_buf scratch = {};
     char *copy = sb_arena_dup(arena, sb_json_view(value, &scratch));
     sb_buf_fini(&scratch);
     return copy;

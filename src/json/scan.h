@@ -13,7 +13,7 @@ static inline const char *skip_space(const char *at, const char *end) {
     return at;
 }
 
-#define EACH_BYTE UINT64_C(0x0101010101010101)
+constexpr uint64_t EACH_BYTE = 0x0101010101010101;
 
 /* Eight bytes, the first lowest. */
 static inline uint64_t load_word(const char *at) {

@@ -102,7 +102,7 @@ static inline char *begin(sb_buf *out, const char *key, size_t count) {
     bool has_room = size < out->capacity - out->len && !out->overflowed;
     char *to = has_room ? out->data + out->len : sb_buf_reserve(out, size);
     if (!to)
-        return NULL;
+        return nullptr;
     out->len += size;
     if (comma)
         *to++ = ',';
@@ -128,7 +128,7 @@ void sb_json_close_array(sb_buf *out) {
 }
 
 void sb_json_put_key(sb_buf *out, sb_str key) {
-    sb_json_put_str(out, NULL, key);
+    sb_json_put_str(out, nullptr, key);
     sb_buf_putc(out, ':');
 }
 
@@ -153,7 +153,7 @@ void sb_json_put_text(sb_buf *out, const char *key, const char *text) {
 }
 
 void sb_json_put_format(sb_buf *out, const char *key, const char *format, ...) {
-    sb_buf text = {0};
+    sb_buf text = {};
     va_list args;
     va_start(args, format);
     sb_buf_vprintf(&text, format, args);
@@ -233,13 +233,13 @@ void sb_json_put_nulls(sb_buf *out, const char *keys) {
     sb_str rest = sb_str_from(keys);
     for (sb_str key; sb_str_split(&rest, ' ', &key);) {
         sb_json_put_key(out, key);
-        sb_json_put_null(out, NULL);
+        sb_json_put_null(out, nullptr);
     }
 }
 
 void sb_json_put_texts(sb_buf *out, const char *key, const char *const *texts, size_t count) {
     sb_json_open_array(out, key);
     for (size_t i = 0; i < count; i++)
-        sb_json_put_text(out, NULL, texts[i]);
+        sb_json_put_text(out, nullptr, texts[i]);
     sb_json_close_array(out);
 }

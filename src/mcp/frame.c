@@ -4,7 +4,7 @@
 
 #define LENGTH_HEADER "content-length:"
 /* A buffer that one large message grew is given back. */
-#define KEEP_BYTES (256 * SB_KIB)
+constexpr size_t KEEP_BYTES = 256 * SB_KIB;
 
 void sb_framer_fini(sb_framer *framer) {
     sb_buf_fini(&framer->bytes);
@@ -49,7 +49,7 @@ static sb_frame_kind end_headers(sb_framer *framer, sb_str *text) {
         return SB_FRAME_NONE;
     }
     framer->state = SB_FRAMER_LONG_BODY;
-    framer->finder = (sb_id_finder){0};
+    framer->finder = (sb_id_finder){};
     sb_str body = untaken(framer);
     body.len = (size_t)SB_MIN((uint64_t)body.len, (uint64_t)framer->length);
     sb_id_finder_feed(&framer->finder, body);
@@ -62,7 +62,7 @@ static sb_frame_kind end_headers(sb_framer *framer, sb_str *text) {
 static sb_frame_kind refuse_bare_message(sb_framer *framer, sb_str line, sb_str *text) {
     bool told = framer->refused;
     framer->refused = false;
-    framer->finder = (sb_id_finder){0};
+    framer->finder = (sb_id_finder){};
     sb_id_finder_feed(&framer->finder, line);
     *text = framer->finder.id;
     return told ? SB_FRAME_NONE : SB_FRAME_NO_LENGTH;
@@ -92,7 +92,7 @@ static sb_frame_kind read_line(sb_framer *framer, sb_str *text) {
     bool has_cr = framer->searched && untaken(framer).ptr[framer->searched - 1] == '\r';
     if (framer->searched - has_cr > SB_MCP_MAX_MESSAGE_BYTES) {
         framer->state = SB_FRAMER_LONG_LINE;
-        framer->finder = (sb_id_finder){0};
+        framer->finder = (sb_id_finder){};
         framer->refused = false;
         return SB_FRAME_NONE;
     }
@@ -133,8 +133,7 @@ static sb_frame_kind drop_line(sb_framer *framer, sb_str *text) {
     return SB_FRAME_TOO_LARGE;
 }
 
-static sb_frame_kind drop_body(sb_framer *framer, sb_str *text) {
-    (void)text;
+static sb_frame_kind drop_body(sb_framer *framer, sb_str *) {
     size_t length = (size_t)SB_MIN((uint64_t)untaken(framer).len, (uint64_t)framer->length);
     framer->length -= (int64_t)take(framer, length).len;
     if (!framer->length)

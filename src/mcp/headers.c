@@ -6,7 +6,7 @@
 #define WRAP_OPEN "=?base64?"
 #define WRAP_CLOSE "?="
 #define MARK "x-mcp-header"
-#define MAX_MARKS 64
+constexpr int MAX_MARKS = 64;
 
 static bool looks_wrapped(sb_str value) {
     return value.len >= strlen(WRAP_OPEN WRAP_CLOSE) && sb_str_starts(value, WRAP_OPEN) &&
@@ -87,7 +87,7 @@ static bool marks_valid(sb_json schema, bool direct, marks *seen) {
 }
 
 bool sb_mcp_tool_usable(sb_json tool) {
-    marks seen = {0};
+    marks seen = {};
     return sb_json_type_of(tool) == SB_JSON_OBJECT &&
            marks_valid(sb_json_get(tool, "inputSchema"), true, &seen);
 }
@@ -95,7 +95,7 @@ bool sb_mcp_tool_usable(sb_json tool) {
 static void put_marked(sb_buf *lines, sb_json schema, sb_json value, sb_arena *arena) {
     const char *mark = sb_json_dup(sb_json_get(schema, MARK), arena);
     if (mark && sb_json_is_set(value)) {
-        sb_buf scratch = {0};
+        sb_buf scratch = {};
         sb_mcp_put_header(lines, sb_arena_format(arena, "Mcp-Param-%s", mark),
                           sb_json_view(value, &scratch));
         sb_buf_fini(&scratch);
@@ -107,7 +107,7 @@ static void put_marked(sb_buf *lines, sb_json schema, sb_json value, sb_arena *a
 }
 
 void sb_mcp_put_param_headers(sb_buf *lines, sb_json tool, sb_json arguments) {
-    sb_arena arena = {0};
+    sb_arena arena = {};
     put_marked(lines, sb_json_get(tool, "inputSchema"), arguments, &arena);
     sb_arena_fini(&arena);
 }

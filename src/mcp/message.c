@@ -99,7 +99,7 @@ bool sb_mcp_read(sb_json value, sb_mcp_message *message, sb_error *error) {
 bool sb_mcp_same_id(sb_str a, sb_str b) {
     if (!sb_str_starts(a, "\"") || !sb_str_starts(b, "\""))
         return sb_str_eq(a, b);
-    sb_buf scratch[2] = {0};
+    sb_buf scratch[2] = {};
     bool same = sb_str_eq(sb_json_view((sb_json){a.ptr, a.ptr + a.len}, &scratch[0]),
                           sb_json_view((sb_json){b.ptr, b.ptr + b.len}, &scratch[1]));
     sb_buf_fini(&scratch[0]);
@@ -108,14 +108,14 @@ bool sb_mcp_same_id(sb_str a, sb_str b) {
 }
 
 void sb_mcp_open(sb_buf *out, sb_str id) {
-    sb_json_open_object(out, NULL);
+    sb_json_open_object(out, nullptr);
     sb_json_put_raw(out, "jsonrpc", SB_STR("\"2.0\""));
     if (id.len)
         sb_json_put_raw(out, "id", id);
 }
 
 void sb_mcp_put_error(sb_buf *out, sb_str id, int code, const char *format, ...) {
-    sb_buf text = {0};
+    sb_buf text = {};
     va_list args;
     va_start(args, format);
     sb_buf_vprintf(&text, format, args);

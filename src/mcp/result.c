@@ -28,7 +28,7 @@ void sb_mcp_result_close(sb_buf *out, sb_revision revision, bool listing) {
 }
 
 static void put_text_block(sb_buf *out, sb_str text) {
-    sb_json_open_object(out, NULL);
+    sb_json_open_object(out, nullptr);
     sb_json_put_raw(out, "type", SB_STR("\"text\""));
     sb_json_put_str(out, "text", text);
     sb_json_close_object(out);
@@ -72,13 +72,13 @@ static bool passes(const sb_json_iter *member, sb_revision revision) {
 static void copy_member(sb_buf *out, const sb_json_iter *member, sb_revision revision) {
     if (!passes(member, revision))
         return;
-    sb_json_put_value(out, NULL, member->key);
+    sb_json_put_value(out, nullptr, member->key);
     sb_buf_putc(out, ':');
-    sb_json_put_value(out, NULL, member->value);
+    sb_json_put_value(out, nullptr, member->value);
 }
 
 static bool is_offered(sb_json tool, const sb_toolbox *only) {
-    sb_buf scratch = {0};
+    sb_buf scratch = {};
     sb_error unused;
     bool offered =
         !only || sb_toolbox_find(only, sb_json_view(sb_json_get(tool, "name"), &scratch), &unused);
@@ -91,7 +91,7 @@ static void copy_tools(sb_buf *out, sb_json tools, sb_revision revision, const s
     for (sb_json_iter tool = sb_json_iterate(tools); sb_json_next(&tool);) {
         if (!sb_mcp_tool_usable(tool.value) || !is_offered(tool.value, only))
             continue;
-        sb_json_open_object(out, NULL);
+        sb_json_open_object(out, nullptr);
         for (sb_json_iter member = sb_json_iterate(tool.value); sb_json_next(&member);)
             copy_member(out, &member, revision);
         sb_json_close_object(out);

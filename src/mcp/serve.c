@@ -3,7 +3,7 @@
 
 #include "sqlbridge/base/utf8.h"
 
-#define MAX_ECHO_BYTES 100
+constexpr int MAX_ECHO_BYTES = 100;
 
 static const char relay_instructions[] =
     "Read SQL databases through a remote server: list the connections, inspect a schema, then "
@@ -30,7 +30,7 @@ static void put_capabilities(serving *s) {
 
 static void put_modern_versions(sb_buf *out, const char *key) {
     sb_json_open_array(out, key);
-    sb_json_put_text(out, NULL, sb_revision_name(SB_MCP_MODERN));
+    sb_json_put_text(out, nullptr, sb_revision_name(SB_MCP_MODERN));
     sb_json_close_array(out);
 }
 
@@ -159,7 +159,7 @@ static const struct method *find_method(const serving *s, sb_str name) {
             (s->step.revision < SB_MCP_MODERN || method->eras != LEGACY_ONLY))
             return method;
     }
-    return NULL;
+    return nullptr;
 }
 
 static void refuse_version(serving *s) {

@@ -57,7 +57,7 @@ static bool end_event(sb_sse *sse) {
     if (sse->id.len) {
         sb_buf_fini(&sse->last_id);
         sse->last_id = sse->id;
-        sse->id = (sb_buf){0};
+        sse->id = (sb_buf){};
     }
     if (sse->data.len)
         sb_buf_truncate(&sse->data, sse->data.len - 1);

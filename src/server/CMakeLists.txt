@@ -6,7 +6,6 @@ sb_layer(server sb_program sb_mcp sb_brain sb_advisor sb_store sb_db
          PkgConfig::MICROHTTPD PkgConfig::YAML PkgConfig::LIBCRYPTO)
 file(GLOB parts CONFIGURE_DEPENDS routes/*.c mcp/*.c)
 target_sources(sb_server PRIVATE ${parts})
-sb_embed(sb_server sb_demo_sql ${CMAKE_CURRENT_SOURCE_DIR}/demo.sql)
 
 add_executable(sqlbridge-server main.c)
 target_link_libraries(sqlbridge-server PRIVATE sb_server)

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 
 /* It keeps a line under the size that a pipe takes whole. */
-#define MAX_HEADER_BYTES 120
+constexpr int MAX_HEADER_BYTES = 120;
 
 struct sb_audit {
     sb_journal *journal;
@@ -54,7 +54,7 @@ struct sb_audit *sb_audit_new(const char *path, sb_error *error) {
     sb_journal *journal = sb_journal_open(path, error);
     if (!journal) {
         sb_error_set(error, error->code, "--audit: %s", error->message);
-        return NULL;
+        return nullptr;
     }
     struct sb_audit *audit = SB_NEW(struct sb_audit);
     audit->journal = journal;
@@ -95,7 +95,7 @@ static void put_header(sb_buf *line, const char *key, const sb_visit *visit, con
 
 static void open_line(sb_buf *line, const sb_visit *visit) {
     sb_buf_reserve(line, SB_KIB);
-    sb_json_open_object(line, NULL);
+    sb_json_open_object(line, nullptr);
     sb_json_put_text(line, "schema", "libredb.audit.v1");
     sb_json_put_text(line, "ts", sb_timestamp_utc(sb_clock_unix_ms()).text);
     sb_json_put_text(line, "id", next_id(visit->server->audit).text);
@@ -139,7 +139,7 @@ static bool record(sb_visit *visit, sb_audit_reason reason) {
     bool decision = trail->state == SB_TRAIL_OPEN;
     if (decision)
         trail->correlation = next_id(visit->server->audit);
-    sb_buf line = {0};
+    sb_buf line = {};
     open_line(&line, visit);
     put_joined(&line, "event", trail->channel, '_', "operation");
     put_deed(&line, visit, trail->action, reason == SB_AUDIT_SUCCESS);
@@ -208,7 +208,7 @@ static void record_refusal(sb_visit *visit, const char *event, const char *actio
                            const char *reason, const char *bucket) {
     if (!visit->server->audit)
         return;
-    sb_buf line = {0};
+    sb_buf line = {};
     open_line(&line, visit);
     sb_json_put_text(&line, "event", event);
     put_deed(&line, visit, action, false);
@@ -222,7 +222,7 @@ static void record_refusal(sb_visit *visit, const char *event, const char *actio
 void sb_audit_denied(sb_visit *visit, const char *reason) {
     sb_server *server = visit->server;
     if (sb_limiter_spend(server->denial_limiter, visit->request->address, sb_clock_ms()).allowed)
-        record_refusal(visit, "permission_denied", "denied", reason, NULL);
+        record_refusal(visit, "permission_denied", "denied", reason, nullptr);
 }
 
 void sb_audit_throttled(sb_visit *visit) {

@@ -11,7 +11,7 @@
 #include "sqlbridge/base/error.h"
 #include "sqlbridge/base/os.h"
 
-#define SB_CONNECTION_ID_MAX 64
+constexpr int SB_CONNECTION_ID_MAX = 64;
 
 typedef enum {
     SB_AUDIT_SUCCESS,
@@ -45,10 +45,10 @@ struct sb_visit;
 void sb_audit_begin(struct sb_visit *visit, const char *channel, const char *action);
 /* Writes the outcome, or the decision if there is none yet, and counts the operation in the
  * metrics. False if this or the decision could not be written. */
-SB_MUST_CHECK bool sb_audit_end(struct sb_visit *visit, sb_audit_reason reason, sb_error *error);
+[[nodiscard]] bool sb_audit_end(struct sb_visit *visit, sb_audit_reason reason, sb_error *error);
 
 /* For the gate. `connection` may be NULL. After a false, nothing may run. */
-SB_MUST_CHECK bool sb_audit_allow(struct sb_visit *visit, const char *connection, sb_error *error);
+[[nodiscard]] bool sb_audit_allow(struct sb_visit *visit, const char *connection, sb_error *error);
 void sb_audit_refuse(struct sb_visit *visit, sb_audit_reason reason);
 void sb_audit_denied(struct sb_visit *visit, const char *reason);
 void sb_audit_throttled(struct sb_visit *visit);

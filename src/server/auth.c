@@ -18,13 +18,13 @@
 #define OPENSSL_SUPPRESS_DEPRECATED
 #include <openssl/sha.h>
 
-#define ID_BYTES 12
-#define SECRET_BYTES 32
+constexpr int ID_BYTES = 12;
+constexpr int SECRET_BYTES = 32;
 /* How exact `lastUsedAt` is. */
-#define USE_PRECISION_MS 60000
+constexpr int USE_PRECISION_MS = 60000;
 /* More are noticed again at their next use. */
-#define MAX_UNRECORDED_USES 64
-#define LEASES 64
+constexpr int MAX_UNRECORDED_USES = 64;
+constexpr int LEASES = 64;
 
 typedef struct {
     char hex[2 * SHA256_DIGEST_LENGTH + 1];
@@ -57,7 +57,7 @@ static digest digest_of(sb_str text) {
     SHA256_Update(&context, text.ptr, text.len);
     SHA256_Final(hash, &context);
     digest result;
-    sb_buf hex = {0};
+    sb_buf hex = {};
     sb_hex_encode(&hex, (sb_str){(char *)hash, sizeof hash});
     memcpy(result.hex, sb_buf_cstr(&hex), sizeof result.hex);
     sb_buf_fini(&hex);
@@ -79,13 +79,13 @@ bool sb_bearer_mint(sb_store *store, sb_bearer_record *record, sb_arena *arena,
     record->name = sb_arena_dup(arena, name);
     record->created_ms = sb_clock_unix_ms();
 
-    sb_buf text = {0};
+    sb_buf text = {};
     sb_buf_puts(&text, SB_TOKEN_PREFIX);
     add_random(&text, ID_BYTES);
     record->prefix = sb_arena_dup(arena, sb_buf_str(&text));
     sb_buf_putc(&text, '.');
     add_random(&text, SECRET_BYTES);
-    *token = (sb_bearer_text){0};
+    *token = (sb_bearer_text){};
     memcpy(token->text, text.data, text.len);
     sb_buf_fini(&text);
     return sb_bearers_add(store, record, digest_of(sb_str_from(token->text)).hex, error);
@@ -96,7 +96,7 @@ const char *sb_role_name(bool admin) {
 }
 
 static void put_time(sb_buf *out, const char *key, int64_t unix_ms) {
-    sb_json_put_text(out, key, unix_ms ? sb_timestamp_zoneless(unix_ms).text : NULL);
+    sb_json_put_text(out, key, unix_ms ? sb_timestamp_zoneless(unix_ms).text : nullptr);
 }
 
 void sb_bearer_describe(const sb_bearer_record *record, sb_buf *out) {
@@ -112,9 +112,9 @@ void sb_bearer_describe(const sb_bearer_record *record, sb_buf *out) {
 }
 
 void sb_bearers_describe(const sb_bearer_record *records, size_t count, sb_buf *out) {
-    sb_json_open_array(out, NULL);
+    sb_json_open_array(out, nullptr);
     for (size_t i = 0; i < count; i++) {
-        sb_json_open_object(out, NULL);
+        sb_json_open_object(out, nullptr);
         sb_bearer_describe(&records[i], out);
         sb_json_close_object(out);
     }
@@ -122,10 +122,10 @@ void sb_bearers_describe(const sb_bearer_record *records, size_t count, sb_buf *
 }
 
 static digest binding_of(const sb_server_options *options) {
-    sb_buf parts = {0};
-    sb_json_put_text(&parts, NULL, options->url);
-    sb_json_put_text(&parts, NULL, options->token_label);
-    sb_json_put_text(&parts, NULL, options->token_secret);
+    sb_buf parts = {};
+    sb_json_put_text(&parts, nullptr, options->url);
+    sb_json_put_text(&parts, nullptr, options->token_label);
+    sb_json_put_text(&parts, nullptr, options->token_secret);
     digest binding = digest_of(sb_buf_str(&parts));
     sb_buf_fini(&parts);
     return binding;

@@ -5,7 +5,7 @@
 
 #include "sqlbridge/store/tokens.h"
 
-#define SB_DAY_MS INT64_C(86400000)
+constexpr int64_t SB_DAY_MS = 86400000;
 
 typedef struct {
     char text[80];
@@ -13,7 +13,7 @@ typedef struct {
 
 /* Stores a new token with the record's access, name and parent, and fills in the rest of it. The
  * text is to be shown once. */
-SB_MUST_CHECK bool sb_bearer_mint(sb_store *store, sb_bearer_record *record, sb_arena *arena,
+[[nodiscard]] bool sb_bearer_mint(sb_store *store, sb_bearer_record *record, sb_arena *arena,
                                   sb_bearer_text *token, sb_error *error);
 
 /* The members of a token in DeepSQL's shape. */
@@ -29,11 +29,11 @@ sb_auth *sb_auth_new(const sb_server_options *options);
 void sb_auth_free(sb_auth *auth);
 
 /* Binds tokens to the server's URL, label and secret, revoking them all if one has changed. */
-SB_MUST_CHECK bool sb_auth_bind(sb_auth *auth, sb_error *error);
+[[nodiscard]] bool sb_auth_bind(sb_auth *auth, sb_error *error);
 
 /* Reads an Authorization header, or NULL. A revocation by any process holds once that has
  * returned. SB_ERR_NOT_FOUND for a bad token of whatever kind. */
-SB_MUST_CHECK bool sb_auth_check(sb_auth *auth, const char *authorization, sb_bearer *token,
+[[nodiscard]] bool sb_auth_check(sb_auth *auth, const char *authorization, sb_bearer *token,
                                  sb_error *error);
 
 /* Records the uses that the checks have noticed. It waits for the disk, which they do not. */

@@ -8,9 +8,9 @@
 #include <sys/queue.h>
 #include <uv.h>
 
-#define EARLY_CANCELS 256
-#define EARLY_CANCEL_MS 5000
-#define ENDED_KEYS 1024
+constexpr int EARLY_CANCELS = 256;
+constexpr int EARLY_CANCEL_MS = 5000;
+constexpr int ENDED_KEYS = 1024;
 
 struct sb_cancellable {
     LIST_ENTRY(sb_cancellable) link;

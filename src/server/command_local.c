@@ -15,10 +15,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define MAX_ORDER_BYTES SB_MIB
+constexpr size_t MAX_ORDER_BYTES = SB_MIB;
 /* The shim's calls in flight, and a cancel for each. */
-#define MAX_CLIENTS 1024
-#define RELOAD_MS 1000
+constexpr int MAX_CLIENTS = 1024;
+constexpr int RELOAD_MS = 1000;
 
 typedef struct {
     sb_arena arena;
@@ -46,7 +46,7 @@ static bool read_order(sb_json json, order *local, sb_error *error) {
         .max_clients = MAX_CLIENTS,
         .base_path = "",
     };
-    const char **databases = NULL;
+    const char **databases = nullptr;
     size_t count = 0;
     for (sb_json_iter item = sb_json_iterate(sb_json_get(json, "databases")); sb_json_next(&item);)
         if (sb_json_is_set(item.value))
@@ -68,8 +68,8 @@ static const char *socket_folder(order *local) {
 }
 
 static void answer(const char *key, const sb_error *error) {
-    sb_buf line = {0};
-    sb_json_open_object(&line, NULL);
+    sb_buf line = {};
+    sb_json_open_object(&line, nullptr);
     if (error)
         sb_json_put_text(&line, key, error->message);
     else
@@ -80,9 +80,8 @@ static void answer(const char *key, const sb_error *error) {
     sb_buf_fini(&line);
 }
 
-static void announce(const sb_server *server) {
-    (void)server;
-    answer("ready", NULL);
+static void announce(const sb_server *) {
+    answer("ready", nullptr);
 }
 
 static bool serve(order *local, sb_error *error) {
@@ -90,7 +89,7 @@ static bool serve(order *local, sb_error *error) {
     if (listener < 0)
         return false;
     sb_registry *registry = sb_registry_new(&local->sources, error);
-    sb_server *server = registry ? sb_server_new(&local->options, registry, error) : NULL;
+    sb_server *server = registry ? sb_server_new(&local->options, registry, error) : nullptr;
     bool ok = server && sb_server_run(server, listener, announce, error);
     sb_server_free(server);
     sb_registry_free(registry);
@@ -101,7 +100,7 @@ static bool serve(order *local, sb_error *error) {
 /* The demo is kept with the state, so that its notes last. Without a home it lasts for one run. */
 static bool serve_with_demo(order *local, sb_error *error) {
     const char *kept = sb_demo_make(local->options.data_dir, &local->arena, error);
-    const char *passing = kept ? NULL : sb_demo_make(socket_folder(local), &local->arena, error);
+    const char *passing = kept ? nullptr : sb_demo_make(socket_folder(local), &local->arena, error);
     local->sources.demo_file = kept ? kept : passing;
     bool ok = local->sources.demo_file && serve(local, error);
     if (passing)
@@ -111,7 +110,7 @@ static bool serve_with_demo(order *local, sb_error *error) {
 
 int sb_command_local(void) {
     sb_buf line = {.limit = MAX_ORDER_BYTES};
-    order local = {0};
+    order local = {};
     sb_json json;
     sb_error error;
     bool ok = read_line(&line, &error) && sb_json_parse(sb_buf_str(&line), &json, &error) &&

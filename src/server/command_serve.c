@@ -38,7 +38,7 @@ bool sb_command_serve(void *invocation) {
     int port = options.listen_port;
     int listener = registry ? sb_listen_tcp(options.listen_host, &port, error) : -1;
     sb_options_set_port(&options, settings, port);
-    sb_server *server = listener >= 0 ? sb_server_new(&options, registry, error) : NULL;
+    sb_server *server = listener >= 0 ? sb_server_new(&options, registry, error) : nullptr;
     bool ok = server && sb_server_run(server, listener, announce, error);
     sb_server_free(server);
     sb_registry_free(registry);

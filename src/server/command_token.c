@@ -20,7 +20,7 @@ static bool with_store(bool (*act)(sb_invocation *call, sb_store *store), sb_inv
 
 static const char *user_of(sb_settings *settings) {
     const char *user = sb_settings_text(settings, SB_SET_USER);
-    return user ? sb_arena_dup(&settings->arena, sb_str_trim(sb_str_from(user))) : NULL;
+    return user ? sb_arena_dup(&settings->arena, sb_str_trim(sb_str_from(user))) : nullptr;
 }
 
 /* A container's user often has no name. */
@@ -36,7 +36,7 @@ static const char *own_name(sb_arena *arena) {
 static bool read_access(sb_settings *settings, sb_bearer *access, sb_error *error) {
     const char *named = user_of(settings);
     sb_str user = sb_str_from(named ? named : own_name(&settings->arena));
-    sb_buf printable = {0};
+    sb_buf printable = {};
     sb_utf8_printable(&printable, user);
     bool plain = sb_str_eq(user, sb_buf_str(&printable));
     sb_buf_fini(&printable);
@@ -96,7 +96,7 @@ static void write_table(const sb_bearer_record *records, size_t count, sb_buf *o
 static bool list(sb_invocation *call, sb_store *store) {
     sb_settings *settings = &call->settings;
     sb_bearer_filter filter = {.user = user_of(settings)};
-    sb_bearer_record *records = NULL;
+    sb_bearer_record *records = nullptr;
     size_t count = 0;
     if (!sb_bearers_list(store, &filter, &settings->arena, &records, &count, &call->error))
         return false;

@@ -39,23 +39,23 @@ static bool write_manual(void *context) {
 }
 
 static const sb_command commands[] = {
-    {"serve", NULL, "Serve the connection file's databases",
+    {"serve", nullptr, "Serve the connection file's databases",
      (SB_SETTING(SB_SET_USER) - 1) & ~COMMON, sb_command_serve, .is_default = true,
      .details = "SIGHUP reloads the connection file at once. SIGTERM stops the server when the "
                 "calls in flight are answered."},
-    {"token create", NULL, "Make a token and print it, once",
+    {"token create", nullptr, "Make a token and print it, once",
      SB_SETTING(SB_SET_USER) | SB_SETTING(SB_SET_ROLE) | SB_SETTING(SB_SET_NAME) |
          SB_SETTING(SB_SET_TOKEN_DAYS),
      sb_command_token_create},
-    {"token list", NULL, "List tokens, newest first",
+    {"token list", nullptr, "List tokens, newest first",
      SB_SETTING(SB_SET_USER) | SB_SETTING(SB_SET_JSON), sb_command_token_list},
     {"token revoke", "[ID_OR_PREFIX]", "Revoke a token, or all of one --user",
      SB_SETTING(SB_SET_USER), sb_command_token_revoke,
      .details = "The tokens that it has made are revoked too. A running server refuses them from "
                 "the next call on."},
-    {"routes", NULL, "List the REST routes, and what each needs", 0, list_routes},
+    {"routes", nullptr, "List the REST routes, and what each needs", 0, list_routes},
     {"completions", SB_SHELLS, "Print a shell's completion script", 0, write_completions},
-    {"manual", NULL, "Print the manual page, in roff", 0, write_manual},
+    {"manual", nullptr, "Print the manual page, in roff", 0, write_manual},
 };
 
 const sb_program sb_server_program = {

@@ -15,10 +15,10 @@ typedef struct {
 
 extern const sb_program sb_server_program;
 
-SB_MUST_CHECK bool sb_command_serve(void *invocation);
-SB_MUST_CHECK bool sb_command_token_create(void *invocation);
-SB_MUST_CHECK bool sb_command_token_list(void *invocation);
-SB_MUST_CHECK bool sb_command_token_revoke(void *invocation);
+[[nodiscard]] bool sb_command_serve(void *invocation);
+[[nodiscard]] bool sb_command_token_create(void *invocation);
+[[nodiscard]] bool sb_command_token_list(void *invocation);
+[[nodiscard]] bool sb_command_token_revoke(void *invocation);
 
 /* The shim's child. It answers on stdout whether or not it starts, and gives the exit status. */
 int sb_command_local(void);

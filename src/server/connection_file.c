@@ -10,7 +10,7 @@
 
 #include <stdlib.h>
 
-#define MAX_NAME_CHARACTERS 128
+constexpr int MAX_NAME_CHARACTERS = 128;
 #define ENGINES "postgres, mysql, sqlite or duckdb"
 
 enum {
@@ -106,7 +106,7 @@ static bool read_write_login(reader *in, sb_field field, sb_db_config *config) {
     if (sb_field_is_scalar(field))
         return sb_field_bool(&in->document, field, &config->writable);
     sb_field fields[PASSWORD_FILE + 1];
-    config->writable = field.node != NULL;
+    config->writable = field.node != nullptr;
     return sb_field_members(&in->document, field, entry_keys + LOGIN, SB_COUNT(fields), fields) &&
            read_login(in, fields, &config->write_login);
 }
@@ -128,7 +128,7 @@ static bool read_tls(sb_document *document, sb_field field, sb_tls *tls) {
                                            SB_TLS_VERIFY_FULL, SB_TLS_VERIFY_SYSTEM};
     if (!field.node)
         return true;
-    *tls = (sb_tls){0};
+    *tls = (sb_tls){};
     sb_field fields[SB_COUNT(keys)] = {[MODE] = field};
     size_t mode = SIZE_MAX;
     bool verify = false;
@@ -156,7 +156,7 @@ static bool read_environment(sb_document *document, sb_field field, const char *
 }
 
 static bool read_port(sb_document *document, sb_field field, int *port) {
-    const char *text = NULL;
+    const char *text = nullptr;
     int64_t number = 0;
     if (field.node && (!sb_field_text(document, field, &text) ||
                        !sb_str_to_int(sb_str_from(text), &number) || number < 1 || number > 65535))
@@ -239,7 +239,7 @@ static void apply_url(reader *in, sb_field field, const char *url, sb_db_config 
 static bool read_database(reader *in, const sb_field *fields, sb_db_config *config,
                           sb_entry *entry) {
     sb_document *document = &in->document;
-    const char *url = NULL;
+    const char *url = nullptr;
     *config =
         (sb_db_config){.engine = "", .many_users = !in->options->local, .tls = in->default_tls};
     if (!sb_field_text(document, fields[TYPE], &config->engine) ||
@@ -271,7 +271,7 @@ static bool read_entry(reader *in, sb_field item) {
     sb_entry entry = {.connection.environment = in->default_environment};
     sb_db_config config;
     bool opted_in = false;
-    in->unset_variable = NULL;
+    in->unset_variable = nullptr;
     if (!sb_field_members(document, item, entry_keys, SB_COUNT(entry_keys), fields) ||
         !read_names(in, fields, &entry.connection) || !read_database(in, fields, &config, &entry) ||
         !read_roles(in, fields[ROLES], &entry) ||

@@ -3,10 +3,10 @@
 
 #include "registry.h"
 
-#define SB_CONNECTION_FILE_MAX_BYTES (4 * SB_MIB)
-#define SB_CONNECTION_FILE_MAX_ENTRIES 5000
+constexpr size_t SB_CONNECTION_FILE_MAX_BYTES = 4 * SB_MIB;
+constexpr int SB_CONNECTION_FILE_MAX_ENTRIES = 5000;
 
 /* Adds the entries of `text` that are opted in to `roster`. Any fault fails the whole file. */
-SB_MUST_CHECK bool sb_connection_file_read(sb_str text, const sb_registry_options *options,
+[[nodiscard]] bool sb_connection_file_read(sb_str text, const sb_registry_options *options,
                                            const sb_roster *previous, sb_roster *roster,
                                            sb_error *error);

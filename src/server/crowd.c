@@ -4,15 +4,14 @@
 #include "crowd.h"
 
 #include <sched.h>
-#include <stdbool.h>
 #include <unistd.h>
 
-#define REQUESTS_PER_CORE 2
+constexpr int REQUESTS_PER_CORE = 2;
 
 void sb_crowd_adapt(int requests) {
 #ifdef SCHED_BATCH
-    static _Thread_local long most;
-    static _Thread_local bool patient;
+    static thread_local long most;
+    static thread_local bool patient;
     if (!most)
         most = REQUESTS_PER_CORE * sysconf(_SC_NPROCESSORS_ONLN);
     if (patient == (requests > most))
@@ -20,7 +19,7 @@ void sb_crowd_adapt(int requests) {
     patient = !patient;
     /* A policy that the operator chose stays. */
     if (sched_getscheduler(0) == (patient ? SCHED_OTHER : SCHED_BATCH))
-        (void)sched_setscheduler(0, patient ? SCHED_BATCH : SCHED_OTHER, &(struct sched_param){0});
+        (void)sched_setscheduler(0, patient ? SCHED_BATCH : SCHED_OTHER, &(struct sched_param){});
 #else
     (void)requests;
 #endif

@@ -7,7 +7,9 @@
 #include <sqlite3.h>
 #include <unistd.h>
 
-extern const char sb_demo_sql[];
+static const char demo_sql[] = {
+#embed "demo.sql"
+    , 0};
 
 static const char *const rules[] = {
     "Revenue is the sum of orders.total_cents for orders that are not cancelled, less refunds.",
@@ -17,11 +19,11 @@ static const char *const rules[] = {
 };
 
 static bool build(const char *path, sb_error *error) {
-    sqlite3 *db = NULL;
+    sqlite3 *db = nullptr;
     sqlite3_int64 size = 0;
-    unsigned char *image = NULL;
+    unsigned char *image = nullptr;
     if (sqlite3_open(":memory:", &db) == SQLITE_OK &&
-        sqlite3_exec(db, sb_demo_sql, NULL, NULL, NULL) == SQLITE_OK)
+        sqlite3_exec(db, demo_sql, nullptr, nullptr, nullptr) == SQLITE_OK)
         image = sqlite3_serialize(db, "main", &size, 0);
     bool ok =
         image ? sb_file_replace(path, (sb_str){(char *)image, (size_t)size}, 0600, error)
@@ -33,10 +35,10 @@ static bool build(const char *path, sb_error *error) {
 
 const char *sb_demo_make(const char *folder, sb_arena *arena, sb_error *error) {
     /* Named after its SQL, so that a new release never serves an old release's shop. */
-    unsigned edition = (uint16_t)sb_hash(sb_str_from(sb_demo_sql));
+    unsigned edition = (uint16_t)sb_hash(sb_str_from(demo_sql));
     const char *path = sb_arena_format(arena, "%s/demo-%04x.db", folder, edition);
     bool ok = access(path, R_OK) == 0 || (sb_dir_make(folder, error) && build(path, error));
-    return ok ? path : NULL;
+    return ok ? path : nullptr;
 }
 
 void sb_demo_add(sb_roster *roster, const char *path, bool writable, const sb_roster *previous) {

@@ -4,17 +4,19 @@
 #include "sqlbridge/base/map.h"
 #include "sqlbridge/json/write.h"
 
+#include <assert.h>
+
 /* libyaml's time grows with the square of the nesting, and with that of the anchors. */
-#define MAX_DEPTH 32
-#define MAX_ANCHORS 1000
+constexpr int MAX_DEPTH = 32;
+constexpr int MAX_ANCHORS = 1000;
 /* What an alias stands for is read, and kept, once for each use. */
-#define MAX_EXPANDED_BYTES (64 * SB_MIB)
-#define NODE_BYTES 16
+constexpr size_t MAX_EXPANDED_BYTES = 64 * SB_MIB;
+constexpr int NODE_BYTES = 16;
 /* How far `<<` may lead to a mapping that has its own. */
-#define MAX_MERGE_DEPTH 4
+constexpr int MAX_MERGE_DEPTH = 4;
 
 bool sb_field_fail(sb_document *document, sb_field field, const char *format, ...) {
-    sb_buf why = {0};
+    sb_buf why = {};
     va_list args;
     va_start(args, format);
     sb_buf_vprintf(&why, format, args);
@@ -63,7 +65,7 @@ typedef struct {
 static extent *begin_node(outline *so_far, const yaml_char_t *anchor, size_t size) {
     so_far->size += size;
     if (!anchor)
-        return NULL;
+        return nullptr;
     extent *node = SB_ARENA_NEW(&so_far->arena, extent, 1);
     *node = (extent){so_far->size - size, size};
     const char *name = sb_arena_dup(&so_far->arena, sb_str_from((const char *)anchor));
@@ -83,6 +85,7 @@ static bool follow(sb_document *document, outline *so_far, const yaml_event_t *e
             so_far, mapping ? event->data.mapping_start.anchor : event->data.sequence_start.anchor,
             NODE_BYTES);
     } else if (event->type == YAML_MAPPING_END_EVENT || event->type == YAML_SEQUENCE_END_EVENT) {
+        assert(so_far->depth > 0);
         extent *node = so_far->open[--so_far->depth];
         if (node)
             node->size = so_far->size - node->start;
@@ -104,7 +107,7 @@ static bool follow(sb_document *document, outline *so_far, const yaml_event_t *e
 static bool check_outline(sb_document *document, sb_str text) {
     yaml_parser_t parser;
     open_parser(&parser, text);
-    outline so_far = {0};
+    outline so_far = {};
     bool ok = true;
     for (yaml_event_type_t type = YAML_NO_EVENT; ok && type != YAML_STREAM_END_EVENT;) {
         yaml_event_t event;
@@ -135,7 +138,7 @@ static sb_field field_of(const char *key, yaml_node_t *node, size_t line) {
                 node->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
                 (scalar_of(node).len == 0 || sb_str_is(scalar_of(node), "~") ||
                  sb_str_is_nocase(scalar_of(node), "null"));
-    return (sb_field){key, null ? NULL : node, line + 1};
+    return (sb_field){key, null ? nullptr : node, line + 1};
 }
 
 static bool load_yaml(sb_document *document, sb_str text, sb_field *root) {
@@ -146,13 +149,13 @@ static bool load_yaml(sb_document *document, sb_str text, sb_field *root) {
     bool ok = yaml_parser_load(&parser, &document->yaml) || fail_syntax(document, &parser, text);
     yaml_parser_delete(&parser);
     if (ok)
-        *root = field_of(NULL, yaml_document_get_root_node(&document->yaml), 0);
+        *root = field_of(nullptr, yaml_document_get_root_node(&document->yaml), 0);
     return ok;
 }
 
 /* JSON is YAML, except where it spells a character as two surrogates, \ud83d\ude00. */
 static void json_to_yaml(sb_str json, sb_buf *yaml) {
-    sb_buf scratch = {0};
+    sb_buf scratch = {};
     for (const char *quote; (quote = sb_str_find(json, SB_STR("\"")));) {
         sb_json string = {quote, json.ptr + json.len};
         sb_str span = sb_json_span(string);
@@ -174,7 +177,7 @@ bool sb_document_load(sb_document *document, sb_str text, sb_field *root) {
     sb_json json;
     if (!sb_json_parse(text, &json, document->error))
         return load_yaml(document, text, root);
-    sb_buf yaml = {0};
+    sb_buf yaml = {};
     json_to_yaml(text, &yaml);
     bool ok = load_yaml(document, sb_buf_str(&yaml), root);
     sb_buf_fini(&yaml);
@@ -203,7 +206,7 @@ static bool fail_unknown(sb_document *document, sb_str key, sb_field field, memb
     if (!field.node)
         return sb_field_fail(document, field,
                              "unknown key with no value. Quote a value that has a comma.");
-    const char *nearest = NULL;
+    const char *nearest = nullptr;
     size_t least = SIZE_MAX;
     for (size_t i = 0; i < wanted.count; i++) {
         size_t distance = sb_str_typo_distance(key, sb_str_from(wanted.keys[i]));
@@ -220,7 +223,7 @@ static bool read_members(sb_document *document, sb_field mapping, members wanted
     if (mapping.node->type != YAML_MAPPING_NODE || merges > MAX_MERGE_DEPTH)
         return sb_field_fail(document, mapping, "expected `key: value` lines, such as `%s:`.",
                              wanted.keys[0]);
-    sb_field merge = {0};
+    sb_field merge = {};
     const yaml_node_pair_t *end = mapping.node->data.mapping.pairs.top;
     for (const yaml_node_pair_t *pair = mapping.node->data.mapping.pairs.start; pair < end;
          pair++) {
@@ -228,7 +231,7 @@ static bool read_members(sb_document *document, sb_field mapping, members wanted
         sb_str name = sb_str_trim(scalar_of(key));
         size_t place = place_among(name, wanted.keys, wanted.count);
         sb_field field =
-            field_of(place < wanted.count ? wanted.keys[place] : NULL,
+            field_of(place < wanted.count ? wanted.keys[place] : nullptr,
                      yaml_document_get_node(&document->yaml, pair->value), key->start_mark.line);
         if (sb_str_is(name, "<<"))
             merge = field;
@@ -251,7 +254,7 @@ bool sb_field_members(sb_document *document, sb_field mapping, const char *const
 
 size_t sb_field_count(sb_field list) {
     if (!list.node || list.node->type != YAML_SEQUENCE_NODE)
-        return list.node != NULL;
+        return list.node != nullptr;
     return (size_t)(list.node->data.sequence.items.top - list.node->data.sequence.items.start);
 }
 
@@ -299,7 +302,7 @@ bool sb_field_choice(sb_document *document, sb_field field, const char *const *c
         *value = place;
         return true;
     }
-    sb_buf list = {0};
+    sb_buf list = {};
     for (size_t i = 0; i < count; i++)
         sb_buf_printf(&list, "%s\"%s\"", i ? ", " : "", choices[i]);
     sb_field_fail(document, field, "`%s` takes %s.", field.key, sb_buf_cstr(&list));

@@ -21,7 +21,7 @@ typedef struct {
 } sb_field;
 
 /* The caller sets the path, arena and error. Call sb_document_fini only after a success. */
-SB_MUST_CHECK bool sb_document_load(sb_document *document, sb_str text, sb_field *root);
+[[nodiscard]] bool sb_document_load(sb_document *document, sb_str text, sb_field *root);
 void sb_document_fini(sb_document *document);
 
 /* Sets the error, for the field's line, and gives false. */
@@ -29,7 +29,7 @@ SB_PRINTF(3, 4) bool sb_field_fail(sb_document *document, sb_field field, const 
 
 /* Fills `fields` from a mapping, in the order of `keys`, which match in any case. Any other key is
  * an error. An absent mapping has only absent fields. */
-SB_MUST_CHECK bool sb_field_members(sb_document *document, sb_field mapping,
+[[nodiscard]] bool sb_field_members(sb_document *document, sb_field mapping,
                                     const char *const *keys, size_t count, sb_field *fields);
 
 /* A list's items. A single value counts as a list of one. */
@@ -39,10 +39,10 @@ sb_field sb_field_item(sb_document *document, sb_field list, size_t index);
 bool sb_field_is_scalar(sb_field field);
 
 /* These leave `value` alone if the field is absent. Quotes make no difference. */
-SB_MUST_CHECK bool sb_field_exact(sb_document *document, sb_field field, const char **value);
-SB_MUST_CHECK bool sb_field_text(sb_document *document, sb_field field,
+[[nodiscard]] bool sb_field_exact(sb_document *document, sb_field field, const char **value);
+[[nodiscard]] bool sb_field_text(sb_document *document, sb_field field,
                                  const char **value); /* trimmed */
-SB_MUST_CHECK bool sb_field_bool(sb_document *document, sb_field field, bool *value);
+[[nodiscard]] bool sb_field_bool(sb_document *document, sb_field field, bool *value);
 /* Gives the place among `choices`, in any case. */
-SB_MUST_CHECK bool sb_field_choice(sb_document *document, sb_field field,
+[[nodiscard]] bool sb_field_choice(sb_document *document, sb_field field,
                                    const char *const *choices, size_t count, size_t *value);

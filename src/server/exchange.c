@@ -8,10 +8,10 @@
 
 #include <uv.h>
 
-#define DEFAULT_TIMEOUT_MS 120000
+constexpr int DEFAULT_TIMEOUT_MS = 120000;
 /* Parts run this far ahead of their readers, so that a pause in reading seldom holds a statement.
  */
-#define MAX_AHEAD_BYTES (96 * SB_MIB)
+constexpr size_t MAX_AHEAD_BYTES = 96 * SB_MIB;
 
 static bool abandoned(void *visit) {
     return sb_http_abandoned(((sb_visit *)visit)->request);
@@ -54,12 +54,12 @@ const char *sb_exchange_param(sb_exchange *exchange, const char *name) {
     sb_str encoded;
     bool in_path = sb_path_param(routed->route->path, routed->path, name, &encoded);
     if (!in_path && !sb_query_param(routed->query, name, &encoded))
-        return NULL;
+        return nullptr;
     char *value = sb_arena_dup(&exchange->arena, encoded);
     for (char *plus = value; !in_path && (plus = strchr(plus, '+'));)
         *plus = ' ';
     /* The router has refused a target that does not decode, and decoding never lengthens. */
-    sb_buf decoded = {0};
+    sb_buf decoded = {};
     if (strchr(value, '%') && sb_percent_decode(&decoded, sb_str_from(value)))
         memcpy(value, sb_buf_cstr(&decoded), decoded.len + 1);
     sb_buf_fini(&decoded);

@@ -66,7 +66,7 @@ static sb_buf *open_refusal(const sb_visit *visit, sb_http_response *response, i
                             const char *error, const char *message) {
     sb_buf *body = &response->body;
     response->status = status;
-    sb_json_open_object(body, NULL);
+    sb_json_open_object(body, nullptr);
     sb_json_put_text(body, "error", error ? error : message);
     if (strcmp(visit->route, SB_MCP_ROUTE) != 0) {
         sb_json_put_bool(body, "success", false);
@@ -82,7 +82,7 @@ bool sb_gate_token(sb_visit *visit, sb_http_response *response) {
     if (error.code != SB_ERR_NOT_FOUND) {
         sb_log("%s", error.message);
         sb_json_close_object(
-            open_refusal(visit, response, 503, NULL, "The server cannot read its tokens."));
+            open_refusal(visit, response, 503, nullptr, "The server cannot read its tokens."));
         return false;
     }
     sb_buf *body = open_refusal(visit, response, 401, "invalid_token", BAD_TOKEN);
@@ -109,7 +109,7 @@ bool sb_gate_rate(sb_visit *visit, sb_http_response *response) {
                  "Too many requests: each user has %" PRId64 " in %" PRId64
                  " s. Try again in %" PRId64 " s.",
                  rate.max, rate.window_s, allowance.retry_after_s);
-    sb_buf *body = open_refusal(visit, response, 429, NULL, why.message);
+    sb_buf *body = open_refusal(visit, response, 429, nullptr, why.message);
     sb_json_put_text(body, "code", "RATE_LIMITED");
     sb_json_put_int(body, "statusCode", 429);
     sb_json_put_bool(body, "retryable", true);
@@ -126,7 +126,7 @@ bool sb_route_names_connection(const sb_route *route) {
 static const sb_entry *locate(const sb_route *route, const sb_roster *roster, sb_exchange *exchange,
                               sb_error *error) {
     const char *key = route->locate(exchange, error);
-    const sb_entry *entry = key ? sb_roster_find_database(roster, key, &exchange->caller) : NULL;
+    const sb_entry *entry = key ? sb_roster_find_database(roster, key, &exchange->caller) : nullptr;
     if (!entry && (key || error->code == SB_ERR_NOT_FOUND))
         sb_error_set(error, SB_ERR_NOT_FOUND,
                      "Not found: nothing has that id. List them again for the current ids.");
@@ -155,7 +155,7 @@ bool sb_gate_admit(sb_visit *visit, const sb_route *route, const sb_roster *rost
     }
     /* Reading the server's own state is audited at the end, before the result is given. */
     if (!sb_route_names_connection(route))
-        return route->method == SB_GET || sb_audit_allow(visit, NULL, error);
+        return route->method == SB_GET || sb_audit_allow(visit, nullptr, error);
 
     const sb_entry *entry = find_connection(route, roster, exchange, error);
     if (!entry) {

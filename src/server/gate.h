@@ -20,11 +20,11 @@ typedef struct sb_visit {
 } sb_visit;
 
 /* The steps, in order. Each audits its own refusal. */
-SB_MUST_CHECK bool sb_gate_origin(sb_visit *visit);
-SB_MUST_CHECK bool sb_gate_host(sb_visit *visit);
+[[nodiscard]] bool sb_gate_origin(sb_visit *visit);
+[[nodiscard]] bool sb_gate_host(sb_visit *visit);
 /* These two also write the whole response of a refusal: 401 or 503, and 429. */
-SB_MUST_CHECK bool sb_gate_token(sb_visit *visit, sb_http_response *response);
-SB_MUST_CHECK bool sb_gate_rate(sb_visit *visit, sb_http_response *response);
+[[nodiscard]] bool sb_gate_token(sb_visit *visit, sb_http_response *response);
+[[nodiscard]] bool sb_gate_rate(sb_visit *visit, sb_http_response *response);
 
 /* Whether sb_gate_token would pass the request. It leaves no trace. */
 bool sb_gate_knows(sb_server *server, const sb_http_request *request);
@@ -35,6 +35,6 @@ bool sb_route_names_connection(const sb_route *route);
 /* The last step, which the router takes: checks the caller's role, finds the exchange's connection
  * among those that the caller may see, and audits the decision. */
 struct sb_roster;
-SB_MUST_CHECK bool sb_gate_admit(sb_visit *visit, const sb_route *route,
+[[nodiscard]] bool sb_gate_admit(sb_visit *visit, const sb_route *route,
                                  const struct sb_roster *roster, sb_exchange *exchange,
                                  sb_error *error);

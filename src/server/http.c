@@ -22,19 +22,19 @@
 
 /* Address space, of which only the touched pages cost memory. The engines that run in this
  * process recurse as deeply as the SQL nests, and assume a main thread's stack. */
-#define STACK_BYTES (8 * SB_MIB)
+constexpr size_t STACK_BYTES = 8 * SB_MIB;
 /* For each connection; it bounds a request's headers too. */
-#define CONNECTION_BYTES (32 * SB_KIB)
+constexpr size_t CONNECTION_BYTES = 32 * SB_KIB;
 /* A body up to this size is read before anyone asks who sent it. */
-#define SMALL_BODY_BYTES (16 * SB_KIB)
+constexpr size_t SMALL_BODY_BYTES = 16 * SB_KIB;
 /* A refused body is read to its end up to here, since many clients see no reply while sending. */
-#define MAX_DISCARDED_BYTES (64 * SB_MIB)
+constexpr size_t MAX_DISCARDED_BYTES = 64 * SB_MIB;
 /* A client gets this long on top of its time-out to take a reply. */
-#define SLOWEST_BYTES_PER_MS 64
-#define LOOK_EVERY_MS 10
-#define LAST_REPLIES_MS 1500
+constexpr int SLOWEST_BYTES_PER_MS = 64;
+constexpr int LOOK_EVERY_MS = 10;
+constexpr int LAST_REPLIES_MS = 1500;
 /* In place of a deadline, once the sweep has cut the client off. */
-#define EXPIRED (-1)
+constexpr int EXPIRED = -1;
 
 /* Without POLLRDHUP, as on macOS, a peer's close is reported as POLLHUP to a reader. */
 #ifdef POLLRDHUP
@@ -138,12 +138,12 @@ static client *client_new(sb_http *http, struct MHD_Connection *connection) {
     peer->connection = connection;
     peer->socket =
         MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
-    struct sockaddr_storage address = {0};
+    struct sockaddr_storage address = {};
     socklen_t size = sizeof address;
     if (getpeername(peer->socket, (struct sockaddr *)&address, &size) == 0 &&
         address.ss_family != AF_UNIX)
-        getnameinfo((struct sockaddr *)&address, size, peer->address, sizeof peer->address, NULL, 0,
-                    NI_NUMERICHOST);
+        getnameinfo((struct sockaddr *)&address, size, peer->address, sizeof peer->address, nullptr,
+                    0, NI_NUMERICHOST);
     wait_for_client(peer, 0);
     return peer;
 }
@@ -153,7 +153,7 @@ static void end_request(client *peer) {
         return;
     peer->state = IDLE;
     sb_parts_free(peer->parts);
-    peer->parts = NULL;
+    peer->parts = nullptr;
     peer->in_parts = false;
     sb_buf_fini(&peer->body);
     wait_for_client(peer, 0);
@@ -174,7 +174,7 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
     else
         LIST_REMOVE(peer, link);
     uv_mutex_unlock(&http->lock);
-    *slot = started ? peer : NULL;
+    *slot = started ? peer : nullptr;
     if (started)
         return;
     end_request(peer);
@@ -197,11 +197,8 @@ static void *on_request_line(void *context, const char *target, struct MHD_Conne
     return peer;
 }
 
-static void on_request_done(void *context, struct MHD_Connection *connection, void **slot,
-                            enum MHD_RequestTerminationCode why) {
-    (void)connection;
-    (void)context;
-    (void)why;
+static void on_request_done(void *, struct MHD_Connection *, void **slot,
+                            enum MHD_RequestTerminationCode) {
     if (*slot)
         end_request(*slot);
 }
@@ -229,15 +226,14 @@ static enum MHD_Result send_whole(client *peer) {
     return queue(peer, response->status, reply);
 }
 
-static ssize_t read_parts(void *parts, uint64_t position, char *room, size_t size) {
-    (void)position;
+static ssize_t read_parts(void *parts, uint64_t, char *room, size_t size) {
     size_t count = sb_parts_read(parts, room, size);
     return count ? (ssize_t)count : MHD_CONTENT_READER_END_OF_STREAM;
 }
 
 static enum MHD_Result send_parts(client *peer) {
     struct MHD_Response *reply = MHD_create_response_from_callback(
-        MHD_SIZE_UNKNOWN, CONNECTION_BYTES, read_parts, peer->parts, NULL);
+        MHD_SIZE_UNKNOWN, CONNECTION_BYTES, read_parts, peer->parts, nullptr);
     MHD_add_response_header(reply, "Content-Type", SB_PARTS_TYPE);
     return queue(peer, MHD_HTTP_OK, reply);
 }
@@ -295,13 +291,8 @@ static enum MHD_Result take_body(client *peer, sb_str piece) {
 }
 
 /* Called after the headers, for each piece of the body, and at the end. */
-static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
-                                  const char *path, const char *method, const char *version,
-                                  const char *data, size_t *size, void **slot) {
-    (void)context;
-    (void)connection;
-    (void)path;
-    (void)version;
+static enum MHD_Result on_request(void *, struct MHD_Connection *, const char *, const char *method,
+                                  const char *, const char *data, size_t *size, void **slot) {
     client *peer = *slot;
     sb_str piece = {data, *size};
     *size = 0;
@@ -319,8 +310,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     }
 }
 
-SB_PRINTF(2, 0) static void on_log(void *context, const char *format, va_list args) {
-    (void)context;
+SB_PRINTF(2, 0) static void on_log(void *, const char *format, va_list args) {
     char line[256];
     vsnprintf(line, sizeof line, format, args);
     sb_log_debug("http: %.*s", SB_STR_ARG(sb_str_trim(sb_str_from(line))));
@@ -332,17 +322,17 @@ static struct MHD_Daemon *start_daemon(sb_http *http) {
         {MHD_OPTION_HTTPS_MEM_CERT, 0, (void *)options->tls_cert},
         {MHD_OPTION_HTTPS_MEM_KEY, 0, (void *)options->tls_key},
         {MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"},
-        {MHD_OPTION_END, 0, NULL}};
+        {MHD_OPTION_END, 0, nullptr}};
     struct MHD_OptionItem items[] = {
-        {MHD_OPTION_LISTEN_SOCKET, options->listener, NULL},
-        {MHD_OPTION_CONNECTION_LIMIT, options->max_clients, NULL},
-        {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_BYTES, NULL},
-        {MHD_OPTION_THREAD_STACK_SIZE, STACK_BYTES, NULL},
+        {MHD_OPTION_LISTEN_SOCKET, options->listener, nullptr},
+        {MHD_OPTION_CONNECTION_LIMIT, options->max_clients, nullptr},
+        {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_BYTES, nullptr},
+        {MHD_OPTION_THREAD_STACK_SIZE, STACK_BYTES, nullptr},
         {options->tls_cert ? MHD_OPTION_ARRAY : MHD_OPTION_END, 0, tls},
-        {MHD_OPTION_END, 0, NULL}};
+        {MHD_OPTION_END, 0, nullptr}};
     unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC |
                      MHD_USE_ERROR_LOG | (options->tls_cert ? MHD_USE_TLS : 0);
-    return MHD_start_daemon(flags, 0, NULL, NULL, on_request, http,             //
+    return MHD_start_daemon(flags, 0, nullptr, nullptr, on_request, http,       //
                             MHD_OPTION_EXTERNAL_LOGGER, on_log, http,           //
                             MHD_OPTION_NOTIFY_CONNECTION, on_connection, http,  //
                             MHD_OPTION_URI_LOG_CALLBACK, on_request_line, http, //
@@ -362,7 +352,7 @@ sb_http *sb_http_start(const sb_http_options *options, sb_error *error) {
         return http;
     if (http->daemon) {
         sb_http_stop(http);
-        return NULL;
+        return nullptr;
     }
     sb_error_set(error, SB_ERR_INVALID, "Cannot serve %s. --verbose shows why.",
                  options->tls_cert
@@ -371,7 +361,7 @@ sb_http *sb_http_start(const sb_http_options *options, sb_error *error) {
                      : "HTTP");
     uv_mutex_destroy(&http->lock);
     free(http);
-    return NULL;
+    return nullptr;
 }
 
 void sb_http_sweep(sb_http *http) {

@@ -4,8 +4,8 @@
 #include "sqlbridge/base/buf.h"
 #include "sqlbridge/base/error.h"
 
-#define SB_HTTP_MAX_BODY_BYTES (4 * SB_MIB)
-#define SB_HTTP_MAX_REPLY_HEADERS 4
+constexpr size_t SB_HTTP_MAX_BODY_BYTES = 4 * SB_MIB;
+constexpr int SB_HTTP_MAX_REPLY_HEADERS = 4;
 
 /* It lasts until the handler returns. */
 typedef struct {

@@ -11,9 +11,9 @@
 #include <unistd.h>
 #include <uv.h>
 
-#define STALLED_READER_MS 2000
+constexpr int STALLED_READER_MS = 2000;
 /* Looking at the path costs as much as writing, so lines this close together share one look. */
-#define SAME_LOOK_US 200
+constexpr int SAME_LOOK_US = 200;
 
 struct sb_journal {
     uv_mutex_t lock;
@@ -93,12 +93,12 @@ static bool fail(const sb_journal *journal, sb_error *error) {
 sb_journal *sb_journal_open(const char *path, sb_error *error) {
     sb_journal *journal = SB_NEW(sb_journal);
     uv_mutex_init(&journal->lock);
-    journal->path = strcmp(path, "-") == 0 ? NULL : sb_strdup(path);
+    journal->path = strcmp(path, "-") == 0 ? nullptr : sb_strdup(path);
     journal->fd = -1;
     if (reopen(journal) || fail(journal, error))
         return journal;
     sb_journal_close(journal);
-    return NULL;
+    return nullptr;
 }
 
 void sb_journal_close(sb_journal *journal) {

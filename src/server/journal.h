@@ -12,4 +12,4 @@ void sb_journal_close(sb_journal *journal);
 
 /* On success the system has all of `line`, so killing the process cannot lose it; on failure a file
  * keeps none of it. A file that was renamed or removed is begun anew. */
-SB_MUST_CHECK bool sb_journal_append(sb_journal *journal, sb_str line, sb_error *error);
+[[nodiscard]] bool sb_journal_append(sb_journal *journal, sb_str line, sb_error *error);

@@ -58,7 +58,7 @@ sb_allowance sb_limiter_spend(sb_limiter *limiter, const char *key, int64_t now_
 }
 
 void sb_limiter_sweep(sb_limiter *limiter, int64_t now_ms) {
-    sb_map open = {0};
+    sb_map open = {};
     uv_mutex_lock(&limiter->lock);
     for (size_t i = 0; i < limiter->windows.capacity; i++) {
         sb_map_slot slot = limiter->windows.slots[i];

@@ -4,7 +4,7 @@
 #include "options.h"
 
 /* Past this many open windows, further keys share one. */
-#define SB_LIMITER_MAX_KEYS 4096
+constexpr int SB_LIMITER_MAX_KEYS = 4096;
 
 typedef struct sb_limiter sb_limiter;
 

@@ -34,7 +34,7 @@ static int bound_port(int fd) {
         struct sockaddr any;
         struct sockaddr_in v4;
         struct sockaddr_in6 v6;
-    } address = {.v6 = {0}};
+    } address = {.v6 = {}};
     socklen_t size = sizeof address;
     getsockname(fd, &address.any, &size);
     return ntohs(address.any.sa_family == AF_INET6 ? address.v6.sin6_port : address.v4.sin_port);
@@ -44,7 +44,7 @@ int sb_listen_tcp(const char *host, int *port, sb_error *error) {
     char service[12];
     snprintf(service, sizeof service, "%d", *port);
     struct addrinfo wanted = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
-    struct addrinfo *found = NULL;
+    struct addrinfo *found = nullptr;
     bool bracketed = *host == '[';
     char *name = sb_str_dup((sb_str){host + bracketed, strlen(host) - (bracketed ? 2 : 0)});
     int status = getaddrinfo(name, service, &wanted, &found);

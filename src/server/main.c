@@ -19,7 +19,7 @@ static bool run(sb_invocation *call) {
     if (!sb_settings_bool(&call->settings, SB_SET_VERBOSE, &verbose, &call->error))
         return false;
     sb_log_init(sb_server_program.name, verbose);
-    call->argument = order.argument_count ? order.arguments[0] : NULL;
+    call->argument = order.argument_count ? order.arguments[0] : nullptr;
     return order.command->run(call);
 }
 
@@ -34,7 +34,7 @@ int main(int argc, char **argv) {
     sb_log_init(sb_server_program.name, sb_env(sb_server_settings[SB_SET_VERBOSE].variable));
     if (argc == 2 && strcmp(argv[1], "local") == 0)
         return sb_command_local();
-    sb_invocation call = {0};
+    sb_invocation call = {};
     bool ok = sb_settings_init(&call.settings, sb_server_settings, SB_SETTING_COUNT, argc, argv,
                                &call.error) &&
               run(&call) && print(&call);

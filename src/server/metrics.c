@@ -9,7 +9,7 @@
 #include <uv.h>
 
 /* More than there are routes and tools together. */
-#define MAX_SERIES 128
+constexpr int MAX_SERIES = 128;
 
 static const int64_t bucket_us[] = {1000, 5000, 25000, 100000, 250000, 1000000, 5000000, 30000000};
 
@@ -74,7 +74,7 @@ static series *series_of(sb_metrics *metrics, const char *channel, const char *a
             return one;
     }
     if (metrics->series_count == MAX_SERIES)
-        return NULL;
+        return nullptr;
     metrics->series[metrics->series_count] = (series){channel, action};
     return &metrics->series[metrics->series_count++];
 }

@@ -11,11 +11,11 @@
 #define MCP_PATH "/api/mcp"
 
 const sb_setting sb_server_settings[SB_SETTING_COUNT] = {
-    [SB_SET_CONFIG] = {"--config", "FILE", "SEED_CONFIG_PATH", NULL, "The connection file."},
+    [SB_SET_CONFIG] = {"--config", "FILE", "SEED_CONFIG_PATH", nullptr, "The connection file."},
     [SB_SET_RELOAD_MS] = {"--reload-ms", "N", "SEED_CACHE_TTL_MS", "1000",
                           "How often to look for changes to the connection file."},
-    [SB_SET_DEMO] = {"--demo", NULL, NULL, NULL, "Also serve the demo shop, as `demo`."},
-    [SB_SET_DATA] = {"--data", "DIR", "SQLBRIDGE_DATA", NULL,
+    [SB_SET_DEMO] = {"--demo", nullptr, nullptr, nullptr, "Also serve the demo shop, as `demo`."},
+    [SB_SET_DATA] = {"--data", "DIR", "SQLBRIDGE_DATA", nullptr,
                      "Where tokens, notes and index advice are kept. Without it, "
                      "~/.local/state/sqlbridge."},
     [SB_SET_AUDIT] = {"--audit", "FILE", "SQLBRIDGE_AUDIT", "-", "The audit log; - is stdout."},
@@ -24,16 +24,16 @@ const sb_setting sb_server_settings[SB_SETTING_COUNT] = {
                              "refresh it; 0 is never."},
     [SB_SET_LISTEN] = {"--listen", "HOST:PORT", "SQLBRIDGE_LISTEN", "127.0.0.1:8080",
                        "The address to listen on."},
-    [SB_SET_TLS_CERT] = {"--tls-cert", "FILE", "SQLBRIDGE_TLS_CERT", NULL,
+    [SB_SET_TLS_CERT] = {"--tls-cert", "FILE", "SQLBRIDGE_TLS_CERT", nullptr,
                          "Serve HTTPS with this certificate chain, in PEM."},
-    [SB_SET_TLS_KEY] = {"--tls-key", "FILE", "SQLBRIDGE_TLS_KEY", NULL,
+    [SB_SET_TLS_KEY] = {"--tls-key", "FILE", "SQLBRIDGE_TLS_KEY", nullptr,
                         "The certificate's private key, in PEM."},
-    [SB_SET_URL] = {"--url", "URL", "LIBREDB_MCP_URL", NULL,
+    [SB_SET_URL] = {"--url", "URL", "LIBREDB_MCP_URL", nullptr,
                     "Where clients reach /api/mcp, if not at --listen. Changing it revokes every "
                     "token."},
-    [SB_SET_BASE_PATH] = {"--base-path", "PATH", "BASE_PATH", NULL,
+    [SB_SET_BASE_PATH] = {"--base-path", "PATH", "BASE_PATH", nullptr,
                           "What comes before /api behind a proxy. Without it, that of --url."},
-    [SB_SET_ORIGINS] = {"--allowed-origins", "LIST", "ALLOWED_ORIGINS", NULL,
+    [SB_SET_ORIGINS] = {"--allowed-origins", "LIST", "ALLOWED_ORIGINS", nullptr,
                         "More hosts or origins that may reach /api/mcp, with commas between."},
     [SB_SET_MAX_CLIENTS] = {"--max-clients", "N", "SQLBRIDGE_MAX_CLIENTS", "512",
                             "The most HTTP connections at once."},
@@ -50,31 +50,32 @@ const sb_setting sb_server_settings[SB_SETTING_COUNT] = {
                            "limit."},
     [SB_SET_DENIAL_WINDOW] = {"--denial-window", "SECONDS", "RATE_LIMIT_ANON_WINDOW_SEC", "300",
                               "The length of that window."},
-    [SB_SET_TOKEN_LABEL] = {"--token-label", "TEXT", "LIBREDB_MCP_TOKEN_LABEL", NULL,
+    [SB_SET_TOKEN_LABEL] = {"--token-label", "TEXT", "LIBREDB_MCP_TOKEN_LABEL", nullptr,
                             "Any text. Changing it revokes every token."},
-    [SB_SET_TOKEN_SECRET] = {NULL, "TEXT", "JWT_SECRET", NULL,
+    [SB_SET_TOKEN_SECRET] = {nullptr, "TEXT", "JWT_SECRET", nullptr,
                              "Not needed. Changing it revokes every token."},
     [SB_SET_TOKEN_DAYS] = {"--ttl-days", "N", "LIBREDB_MCP_TOKEN_TTL_DAYS", "30",
                            "How long a new token lasts, from 1 to 365."},
-    [SB_SET_MCP] = {"--mcp", NULL, "LIBREDB_MCP_ENABLED", NULL, "Serve MCP at /api/mcp."},
+    [SB_SET_MCP] = {"--mcp", nullptr, "LIBREDB_MCP_ENABLED", nullptr, "Serve MCP at /api/mcp."},
     [SB_SET_TOOLS] = {"--tools", "SET", "SQLBRIDGE_TOOLS", "studio",
                       "The tools at /api/mcp: studio, core, all, or names with commas between."},
-    [SB_SET_ALLOW_INDEX_CHANGES] = {"--allow-index-changes", NULL, "SQLBRIDGE_ALLOW_INDEX_CHANGES",
-                                    NULL, "Let an admin apply index advice at /api/mcp."},
-    [SB_SET_ALLOW_WRITES] = {"--allow-writes", NULL, "SQLBRIDGE_ALLOW_WRITES", NULL,
+    [SB_SET_ALLOW_INDEX_CHANGES] = {"--allow-index-changes", nullptr,
+                                    "SQLBRIDGE_ALLOW_INDEX_CHANGES", nullptr,
+                                    "Let an admin apply index advice at /api/mcp."},
+    [SB_SET_ALLOW_WRITES] = {"--allow-writes", nullptr, "SQLBRIDGE_ALLOW_WRITES", nullptr,
                              "Let an admin write at /api/mcp. Includes index changes."},
     [SB_SET_FORMAT] = {"--format", "text|json", "SQLBRIDGE_FORMAT", "text",
                        "The form of DeepSQL tools' answers at /api/mcp."},
     [SB_SET_MAX_BYTES] = {"--max-bytes", "N", "SQLBRIDGE_MAX_BYTES", "32768",
                           "The largest answer at /api/mcp."},
-    [SB_SET_VERBOSE] = {"--verbose", NULL, "SQLBRIDGE_VERBOSE", NULL, "Log more on stderr."},
-    [SB_SET_HELP] = {"--help", NULL, NULL, NULL, "Show this help.", .letter = 'h'},
-    [SB_SET_VERSION] = {"--version", NULL, NULL, NULL, "Show the version."},
-    [SB_SET_USER] = {"--user", "NAME", NULL, NULL,
+    [SB_SET_VERBOSE] = {"--verbose", nullptr, "SQLBRIDGE_VERBOSE", nullptr, "Log more on stderr."},
+    [SB_SET_HELP] = {"--help", nullptr, nullptr, nullptr, "Show this help.", .letter = 'h'},
+    [SB_SET_VERSION] = {"--version", nullptr, nullptr, nullptr, "Show the version."},
+    [SB_SET_USER] = {"--user", "NAME", nullptr, nullptr,
                      "Whose token it is. A new one is yours unless set."},
-    [SB_SET_ROLE] = {"--role", "admin|user", NULL, "user", "The new token's role."},
-    [SB_SET_NAME] = {"--name", "TEXT", NULL, "command line", "What the new token is for."},
-    [SB_SET_JSON] = {"--json", NULL, NULL, NULL, "List tokens as JSON."},
+    [SB_SET_ROLE] = {"--role", "admin|user", nullptr, "user", "The new token's role."},
+    [SB_SET_NAME] = {"--name", "TEXT", nullptr, "command line", "What the new token is for."},
+    [SB_SET_JSON] = {"--json", nullptr, nullptr, nullptr, "List tokens as JSON."},
 };
 
 static bool fail_setting(const sb_settings *settings, sb_setting_row row, const char *rule,
@@ -224,7 +225,7 @@ void sb_options_set_port(sb_server_options *options, sb_settings *settings, int 
     options->listen_port = port;
     if (options->url)
         return;
-    sb_url url = {options->tls_cert_file != NULL, sb_str_from(options->listen_host), port};
+    sb_url url = {options->tls_cert_file != nullptr, sb_str_from(options->listen_host), port};
     options->url = normal_url(&settings->arena, url, options->base_path);
     /* Some browsers let any page reach this machine at the wildcard address. */
     if (!sb_str_is(url.host, "0.0.0.0") && !sb_str_is(url.host, "[::]"))

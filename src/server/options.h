@@ -94,13 +94,13 @@ extern const sb_setting sb_server_settings[SB_SETTING_COUNT];
 
 /* The shared server's options, whose text lives in `settings`. They are whole once
  * sb_options_set_port has been told the port that was bound. */
-SB_MUST_CHECK bool sb_options_read(sb_server_options *options, sb_settings *settings,
+[[nodiscard]] bool sb_options_read(sb_server_options *options, sb_settings *settings,
                                    sb_error *error);
 void sb_options_set_port(sb_server_options *options, sb_settings *settings, int port);
 
 /* What the token commands need too. */
 const char *sb_options_data_dir(sb_settings *settings);
-SB_MUST_CHECK bool sb_options_token_days(const sb_settings *settings, int64_t *days,
+[[nodiscard]] bool sb_options_token_days(const sb_settings *settings, int64_t *days,
                                          sb_error *error);
 
 const char *sb_default_data_dir(sb_arena *arena);

@@ -91,7 +91,7 @@ static void finish_reading(sb_parts *parts) {
     *parts->backlog -= parts->reading->bytes.len;
     sb_buf_fini(&parts->reading->bytes);
     free(parts->reading);
-    parts->reading = NULL;
+    parts->reading = nullptr;
 }
 
 size_t sb_parts_read(sb_parts *parts, char *room, size_t size) {

@@ -11,7 +11,7 @@ typedef struct sb_parts sb_parts;
 /* What waits to be read is counted in `backlog`. */
 sb_parts *sb_parts_new(atomic_size_t *backlog);
 /* False if no thread can be had. */
-SB_MUST_CHECK bool sb_parts_start(sb_parts *parts, size_t stack_bytes, void (*make)(void *context),
+[[nodiscard]] bool sb_parts_start(sb_parts *parts, size_t stack_bytes, void (*make)(void *context),
                                   void *context);
 /* Drops what is unread, and waits for the maker to end. */
 void sb_parts_free(sb_parts *parts);

@@ -36,7 +36,7 @@ static const char *danger_of(const sb_sql_verdict *verdict) {
     /* Its body is a string, in which the rules above would see nothing. */
     if (strcmp(verdict->verb, "DO") == 0)
         return "A DO block is never run. Send its statements one at a time.";
-    return NULL;
+    return nullptr;
 }
 
 static objection object_to(const sb_exchange *exchange, const sb_sql_request *request,
@@ -60,7 +60,7 @@ static void write_objection(sb_exchange *exchange, objection found, const sb_sql
     bool asks = found.status == 200;
     const char *finding = verdict->class == SB_SQL_WRITE ? "is not read-only" : "was refused";
     exchange->status = found.status;
-    sb_json_open_object(out, NULL);
+    sb_json_open_object(out, nullptr);
     sb_json_put_bool(out, "success", false);
     sb_json_put_format(out, "message", "The statement %s: %s. %s", finding, verdict->reason,
                        found.why);
@@ -69,10 +69,10 @@ static void write_objection(sb_exchange *exchange, objection found, const sb_sql
     sb_json_put_bool(out, "requiresConfirmation", asks);
     sb_json_open_array(out, "warnings");
     if (asks)
-        sb_json_put_format(out, NULL, "It is committed on \"%s\" at once, and cannot be undone.",
+        sb_json_put_format(out, nullptr, "It is committed on \"%s\" at once, and cannot be undone.",
                            exchange->connection->name);
     if (asks && verdict->plain_dml && strcmp(verdict->verb, "INSERT") != 0)
-        sb_json_put_text(out, NULL, "Check with a SELECT which rows the WHERE clause picks.");
+        sb_json_put_text(out, nullptr, "Check with a SELECT which rows the WHERE clause picks.");
     sb_json_close_array(out);
     sb_json_close_object(out);
 }

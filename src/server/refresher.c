@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <uv.h>
 
-#define NS_PER_S UINT64_C(1000000000)
+constexpr uint64_t NS_PER_S = 1000000000;
 
 struct sb_refresher {
     sb_server *server;
@@ -53,7 +53,7 @@ static void work(void *refresher) {
 
 sb_refresher *sb_refresher_start(sb_server *server) {
     if (server->options->advice_check_s == 0)
-        return NULL;
+        return nullptr;
     sb_refresher *refresher = SB_NEW(sb_refresher);
     refresher->server = server;
     if (uv_mutex_init(&refresher->lock) != 0 || uv_cond_init(&refresher->wake) != 0 ||

@@ -11,7 +11,7 @@
 #include <uv.h>
 
 /* Long enough for an editor to finish saving. */
-#define SETTLE_MS 20
+constexpr int SETTLE_MS = 20;
 
 struct sb_registry {
     sb_registry_options options;
@@ -61,7 +61,7 @@ static bool apply_reading(sb_registry *registry, sb_error *error) {
         return registry->read_code == SB_OK && rebuild(registry, &registry->text, error);
     sb_log("%s does not exist; its connections will be served once it does.",
            registry->options.file);
-    return rebuild(registry, NULL, error);
+    return rebuild(registry, nullptr, error);
 }
 
 bool sb_registry_reload(sb_registry *registry, sb_error *error) {
@@ -85,10 +85,10 @@ sb_registry *sb_registry_new(const sb_registry_options *options, sb_error *error
     uv_mutex_init(&registry->lock);
     if (options->file)
         read_again(registry, error);
-    if (options->file ? apply_reading(registry, error) : rebuild(registry, NULL, error))
+    if (options->file ? apply_reading(registry, error) : rebuild(registry, nullptr, error))
         return registry;
     sb_registry_free(registry);
-    return NULL;
+    return nullptr;
 }
 
 void sb_registry_free(sb_registry *registry) {

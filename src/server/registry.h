@@ -22,4 +22,4 @@ void sb_registry_free(sb_registry *registry);
 const sb_roster *sb_registry_roster(sb_registry *registry);
 
 /* From one thread. False once for each bad edit, which leaves the last good roster in use. */
-SB_MUST_CHECK bool sb_registry_reload(sb_registry *registry, sb_error *error);
+[[nodiscard]] bool sb_registry_reload(sb_registry *registry, sb_error *error);

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-#define MAX_IDS_SUGGESTED 20
+constexpr int MAX_IDS_SUGGESTED = 20;
 
 sb_roster *sb_roster_new(void) {
     sb_roster *roster = SB_NEW(sb_roster);
@@ -32,13 +32,13 @@ static const sb_entry *entry_with_id(const sb_roster *roster, const char *id) {
     for (size_t i = 0; roster && i < roster->count; i++)
         if (strcmp(roster->entries[i].connection.id, id) == 0)
             return &roster->entries[i];
-    return NULL;
+    return nullptr;
 }
 
 void sb_roster_add(sb_roster *roster, sb_entry entry, const sb_db_config *config,
                    const sb_roster *previous) {
     const sb_entry *before = entry_with_id(previous, entry.connection.id);
-    sb_source *source = before ? before->connection.source : NULL;
+    sb_source *source = before ? before->connection.source : nullptr;
     bool unchanged = source && sb_db_config_equal(sb_source_config(source), config);
     entry.connection.source = unchanged ? sb_source_ref(source) : sb_source_new(config);
     if (entry.problem && !unchanged)
@@ -50,10 +50,10 @@ void sb_roster_add(sb_roster *roster, sb_entry entry, const sb_db_config *config
 static const char *take_name(const char **argument, sb_arena *arena) {
     size_t length = strcspn(*argument, "=:/\\");
     if ((*argument)[length] != '=')
-        return NULL;
+        return nullptr;
     sb_str name = sb_str_trim((sb_str){*argument, length});
     *argument += length + 1;
-    return name.len ? sb_arena_dup(arena, name) : NULL;
+    return name.len ? sb_arena_dup(arena, name) : nullptr;
 }
 
 static const char *last_segment(const char *path) {
@@ -74,11 +74,11 @@ void sb_roster_add_database(sb_roster *roster, const char *argument, bool writab
     const char *name = take_name(&argument, arena);
     bool is_url = strpbrk(argument, ":=@");
     sb_entry entry = {.for_admin = true, .for_user = true};
-    sb_db_config config = {0};
+    sb_db_config config = {};
     sb_error error;
     if (!sb_db_config_parse(&config, argument, arena, &error)) {
         entry.problem = sb_arena_dup(arena, sb_str_from(error.message));
-        config = (sb_db_config){.engine = "unknown", .database = is_url ? NULL : argument};
+        config = (sb_db_config){.engine = "unknown", .database = is_url ? nullptr : argument};
     }
     config.writable = writable;
     config.write_login = config.login;
@@ -87,7 +87,7 @@ void sb_roster_add_database(sb_roster *roster, const char *argument, bool writab
     if (!name) {
         name = config.database ? last_segment(config.database) : "";
         name = *name ? name : "database";
-        const char *extension = name != config.database || !is_url ? strrchr(name, '.') : NULL;
+        const char *extension = name != config.database || !is_url ? strrchr(name, '.') : nullptr;
         id = extension > name ? (sb_str){name, (size_t)(extension - name)} : sb_str_from(name);
     }
     entry.connection.id = sb_roster_unused_id(roster, id);
@@ -110,7 +110,7 @@ static int closeness(const sb_connection *connection, sb_str wanted) {
 
 static void fail_with_choices(const sb_roster *roster, const sb_caller *caller, sb_code code,
                               const char *problem, sb_error *error) {
-    sb_buf ids = {0};
+    sb_buf ids = {};
     size_t count = 0;
     for (size_t i = 0; i < roster->count && count <= MAX_IDS_SUGGESTED; i++) {
         if (!sb_entry_admits(&roster->entries[i], caller))
@@ -130,7 +130,7 @@ static void fail_with_choices(const sb_roster *roster, const sb_caller *caller, 
 const sb_entry *sb_roster_find(const sb_roster *roster, const char *wanted, const sb_caller *caller,
                                sb_error *error) {
     sb_str name = sb_str_trim(sb_str_from(wanted));
-    const sb_entry *best = NULL;
+    const sb_entry *best = nullptr;
     int best_closeness = 0;
     bool tied = false;
     for (size_t i = 0; i < roster->count; i++) {
@@ -150,12 +150,12 @@ const sb_entry *sb_roster_find(const sb_roster *roster, const char *wanted, cons
         fail_with_choices(roster, caller, SB_ERR_INVALID,
                           name.len ? "Several connections have that name." : "Name a connection.",
                           error);
-    return NULL;
+    return nullptr;
 }
 
 const sb_entry *sb_roster_find_database(const sb_roster *roster, const char *key,
                                         const sb_caller *caller) {
-    const sb_entry *found = NULL;
+    const sb_entry *found = nullptr;
     for (size_t i = 0; i < roster->count; i++) {
         const sb_entry *entry = &roster->entries[i];
         const sb_source *source = entry->connection.source;

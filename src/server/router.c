@@ -11,8 +11,8 @@
 #include "sqlbridge/base/utf8.h"
 
 /* While this much waits for slow clients, only small replies may join it. */
-#define MAX_BACKLOG_BYTES (256 * SB_MIB)
-#define SMALL_REPLY_BYTES SB_MIB
+constexpr size_t MAX_BACKLOG_BYTES = 256 * SB_MIB;
+constexpr size_t SMALL_REPLY_BYTES = SB_MIB;
 
 static const sb_route *const groups[] = {
     sb_routes_query, sb_routes_identity, sb_routes_schema, sb_routes_brain,
@@ -57,7 +57,7 @@ const sb_route *sb_router_route(size_t index) {
         for (const sb_route *route = groups[i]; route->path; route++)
             if (index-- == 0)
                 return route;
-    return NULL;
+    return nullptr;
 }
 
 /* Where two routes fit, a fixed segment beats a {name}. */
@@ -69,10 +69,10 @@ static bool more_exact(const sb_route *route, const sb_route *other) {
 static void find_route(sb_routed *routed, const char *method, sb_str target) {
     const char *mark = sb_str_find(target, SB_STR("?"));
     routed->path = (sb_str){target.ptr, mark ? (size_t)(mark - target.ptr) : target.len};
-    routed->query = sb_str_skip(target, routed->path.len + (mark != NULL));
+    routed->query = sb_str_skip(target, routed->path.len + (mark != nullptr));
     if (routed->path.len > 1 && sb_str_ends(routed->path, "/"))
         routed->path.len--;
-    routed->route = NULL;
+    routed->route = nullptr;
     for (size_t i = 0; i < SB_COUNT(groups); i++)
         for (const sb_route *route = groups[i]; route->path; route++)
             if (sb_path_matches(route->path, routed->path) && more_exact(route, routed->route) &&
@@ -82,7 +82,7 @@ static void find_route(sb_routed *routed, const char *method, sb_str target) {
 
 static int write_error(sb_buf *reply, const sb_error *error) {
     sb_buf_fini(reply);
-    sb_json_open_object(reply, NULL);
+    sb_json_open_object(reply, nullptr);
     sb_json_put_bool(reply, "success", false);
     sb_json_put_text(reply, "message", error->message);
     if (error->code == SB_ERR_TIMEOUT || error->code == SB_ERR_CANCELLED)
@@ -110,7 +110,7 @@ static int write_unrouted(sb_buf *reply, sb_str path) {
 }
 
 static bool check_encoding(sb_str text, sb_error *error) {
-    sb_buf decoded = {0};
+    sb_buf decoded = {};
     bool ok = sb_percent_decode(&decoded, text) && sb_utf8_valid(sb_buf_str(&decoded)) &&
               strlen(sb_buf_cstr(&decoded)) == decoded.len;
     sb_buf_fini(&decoded);

@@ -14,12 +14,12 @@
 #include <unistd.h>
 #include <uv.h>
 
-#define TICK_MS 1000
-#define MIN_RELOAD_MS 50
-#define DRAIN_POLL_MS 10
-#define MAX_PEM_BYTES SB_MIB
+constexpr int TICK_MS = 1000;
+constexpr int MIN_RELOAD_MS = 50;
+constexpr int DRAIN_POLL_MS = 10;
+constexpr size_t MAX_PEM_BYTES = SB_MIB;
 /* Beyond one for each client: databases, files and the loop. */
-#define SPARE_DESCRIPTORS 1024
+constexpr int SPARE_DESCRIPTORS = 1024;
 
 static const int signal_numbers[] = {SIGTERM, SIGINT, SIGHUP};
 
@@ -79,8 +79,7 @@ static void on_signal(uv_signal_t *signal, int number) {
     }
 }
 
-static void on_parent(uv_poll_t *parent, int status, int events) {
-    (void)events;
+static void on_parent(uv_poll_t *parent, int status, int) {
     char ignored[256];
     if (status < 0 || read(STDIN_FILENO, ignored, sizeof ignored) == 0)
         uv_stop(parent->loop);
@@ -107,9 +106,8 @@ static void watch(runner *run) {
         uv_stop(&run->loop);
 }
 
-static void close_handle(uv_handle_t *handle, void *unused) {
-    (void)unused;
-    uv_close(handle, NULL);
+static void close_handle(uv_handle_t *handle, void *) {
+    uv_close(handle, nullptr);
 }
 
 static void allow_descriptors(rlim_t wanted) {
@@ -139,15 +137,15 @@ static sb_http *start_http(sb_server *server, int listener, sb_error *error) {
     const sb_server_options *options = server->options;
     sb_buf cert = {.limit = MAX_PEM_BYTES};
     sb_buf key = {.limit = MAX_PEM_BYTES};
-    sb_http *http = NULL;
+    sb_http *http = nullptr;
     if (read_pem("--tls-cert", options->tls_cert_file, &cert, error) &&
         read_pem("--tls-key", options->tls_key_file, &key, error)) {
         sb_http_options http_options = {
             .listener = listener,
             .max_clients = (unsigned)options->max_clients,
             .client_timeout_ms = options->client_timeout_s * 1000,
-            .tls_cert = options->tls_cert_file ? sb_buf_cstr(&cert) : NULL,
-            .tls_key = options->tls_key_file ? sb_buf_cstr(&key) : NULL,
+            .tls_cert = options->tls_cert_file ? sb_buf_cstr(&cert) : nullptr,
+            .tls_key = options->tls_key_file ? sb_buf_cstr(&key) : nullptr,
             .commit = bind_tokens,
             .wants_body = wants_body,
             .handle = sb_router_serve,
@@ -179,8 +177,8 @@ bool sb_server_run(sb_server *server, int listener, void (*on_ready)(const sb_se
         if (server->auth)
             sb_auth_record_uses(server->auth, server->store);
     }
-    uv_walk(&run.loop, close_handle, NULL);
+    uv_walk(&run.loop, close_handle, nullptr);
     uv_run(&run.loop, UV_RUN_DEFAULT);
     uv_loop_close(&run.loop);
-    return run.http != NULL;
+    return run.http != nullptr;
 }

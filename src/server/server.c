@@ -33,7 +33,7 @@ sb_server *sb_server_new(const sb_server_options *options, struct sb_registry *r
         .options = options,
         .registry = registry,
         .store = sb_store_new(options->data_dir),
-        .auth = options->local ? NULL : sb_auth_new(options),
+        .auth = options->local ? nullptr : sb_auth_new(options),
         .user_limiter = sb_limiter_new(options->user_rate),
         .denial_limiter = sb_limiter_new(options->denial_rate),
         .cancels = sb_cancels_new(),
@@ -43,7 +43,7 @@ sb_server *sb_server_new(const sb_server_options *options, struct sb_registry *r
     if (open_parts(server, error))
         return server;
     sb_server_free(server);
-    return NULL;
+    return nullptr;
 }
 
 void sb_server_free(sb_server *server) {

@@ -28,5 +28,5 @@ void sb_server_free(sb_server *server);
 
 /* Takes over the listening socket and serves until a signal comes or, in local mode, stdin ends.
  * `on_ready` is called once requests are being taken. */
-SB_MUST_CHECK bool sb_server_run(sb_server *server, int listener,
+[[nodiscard]] bool sb_server_run(sb_server *server, int listener,
                                  void (*on_ready)(const sb_server *server), sb_error *error);

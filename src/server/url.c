@@ -73,7 +73,7 @@ bool sb_query_param(sb_str query, const char *name, sb_str *value) {
         const char *equals = sb_str_find(pair, SB_STR("="));
         sb_str key = {pair.ptr, equals ? (size_t)(equals - pair.ptr) : pair.len};
         if (sb_str_is(key, name)) {
-            *value = sb_str_skip(pair, key.len + (equals != NULL));
+            *value = sb_str_skip(pair, key.len + (equals != nullptr));
             return true;
         }
     }

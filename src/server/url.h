@@ -11,15 +11,15 @@ typedef struct {
 } sb_url;
 
 /* False for another scheme, or a user name, query or fragment. */
-SB_MUST_CHECK bool sb_url_parse(sb_str text, sb_url *url);
+[[nodiscard]] bool sb_url_parse(sb_str text, sb_url *url);
 /* Reads HOST or HOST:PORT. */
-SB_MUST_CHECK bool sb_url_parse_authority(sb_str text, sb_url *url);
+[[nodiscard]] bool sb_url_parse_authority(sb_str text, sb_url *url);
 
 /* Whether it has only slashes and what needs no escaping. */
 bool sb_path_is_plain(sb_str path);
 /* Whether `path` fits a pattern such as /connections/{connection}/schema. */
 bool sb_path_matches(const char *pattern, sb_str path);
 /* What stands for {name} in a path that fits, still encoded. */
-SB_MUST_CHECK bool sb_path_param(const char *pattern, sb_str path, const char *name, sb_str *value);
+[[nodiscard]] bool sb_path_param(const char *pattern, sb_str path, const char *name, sb_str *value);
 /* The first value of `name` in a query, still encoded. */
-SB_MUST_CHECK bool sb_query_param(sb_str query, const char *name, sb_str *value);
+[[nodiscard]] bool sb_query_param(sb_str query, const char *name, sb_str *value);

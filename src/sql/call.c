@@ -2,15 +2,15 @@
 #include "walk.h"
 
 /* SQL in a string in SQL in a string: past this it is refused, which also bounds the work. */
-#define MAX_NESTING 2
+constexpr int MAX_NESTING = 2;
 
 static bool string_reads(const sb_walk *outer, sb_token string) {
     /* Escapes in E'…' are not decoded, so what it holds is not known. */
     if (outer->nesting == MAX_NESTING || sb_is_alpha(*string.text.ptr))
         return false;
-    sb_buf sql = {0};
+    sb_buf sql = {};
     sb_token_name(string, &sql);
-    sb_walk walk = sb_walk_start(sb_buf_str(&sql), outer->lexer.dialect, NULL);
+    sb_walk walk = sb_walk_start(sb_buf_str(&sql), outer->lexer.dialect, nullptr);
     walk.nesting = outer->nesting + 1;
     sb_walk_all_tokens(&walk);
     sb_buf_fini(&sql);
@@ -78,7 +78,7 @@ void sb_walk_check_call(sb_walk *walk) {
         check_name(walk, walk->token.text);
     } else if (walk->token.kind == SB_TOKEN_NAME || may_be(walk, SB_DIALECT_SQLITE) ||
                sb_token_is_symbol(walk->next, '(')) {
-        sb_buf name = {0};
+        sb_buf name = {};
         sb_token_name(walk->token, &name);
         check_name(walk, sb_buf_str(&name));
         sb_buf_fini(&name);

@@ -22,7 +22,7 @@ static sb_sql_verdict combine(sb_sql_verdict a, sb_sql_verdict b) {
 }
 
 static sb_sql_verdict judge_as(sb_str sql, sb_dialect dialect) {
-    sb_sql_versions versions = {0};
+    sb_sql_versions versions = {};
     sb_walk walk = sb_walk_start(sql, dialect, &versions);
     sb_walk_all_tokens(&walk);
     sb_sql_verdict verdict = walk.verdict;
@@ -58,7 +58,7 @@ static bool lexes_alike(sb_str sql) {
 static bool reads_in_every_dialect(sb_str sql, sb_sql_verdict *verdict) {
     if (!lexes_alike(sql))
         return false;
-    sb_walk walk = sb_walk_start(sql, SB_DIALECT_MSSQL, NULL);
+    sb_walk walk = sb_walk_start(sql, SB_DIALECT_MSSQL, nullptr);
     walk.any_dialect = true;
     sb_walk_all_tokens(&walk);
     *verdict = walk.verdict;
@@ -94,7 +94,7 @@ sb_sql_verdict sb_sql_judge(sb_str sql, sb_dialect dialect) {
 
 sb_str sb_sql_statement(sb_str sql, sb_dialect dialect) {
     sb_lexer lexer = sb_lexer_start(sql, dialect);
-    const char *start = lexer.at, *end = NULL;
+    const char *start = lexer.at, *end = nullptr;
     for (sb_token token; (token = sb_lexer_next(&lexer)).kind != SB_TOKEN_END;) {
         const char *close = lexer.code_comment_end;
         if (!sb_token_is_symbol(token, ';'))

@@ -3,7 +3,7 @@
 #include "sqlbridge/base/utf8.h"
 
 /* Every supported server runs an executable comment that names an earlier version than this. */
-#define FIRST_OPTIONAL_VERSION 50700
+constexpr int FIRST_OPTIONAL_VERSION = 50700;
 
 static const char UNTERMINATED[] = "an unterminated comment";
 
@@ -57,7 +57,7 @@ static const char *skip_line_comment(sb_lexer *lexer) {
             return "a comment that a lone carriage return may or may not end";
     }
     lexer->at = at;
-    return NULL;
+    return nullptr;
 }
 
 static const char *skip_block_comment(sb_lexer *lexer) {
@@ -71,7 +71,7 @@ static const char *skip_block_comment(sb_lexer *lexer) {
             at++;
             if (--depth == 0) {
                 lexer->at = at + 1;
-                return NULL;
+                return nullptr;
             }
         }
     }
@@ -111,12 +111,12 @@ static const char *enter_code_comment(sb_lexer *lexer, size_t opener) {
             return "executable comments for too many server versions";
         if (lexer->versions->skipped >> index & 1) {
             lexer->at = close + 2;
-            return NULL;
+            return nullptr;
         }
     }
     lexer->at = body.ptr + digits;
     lexer->code_comment_end = close;
-    return NULL;
+    return nullptr;
 }
 
 static const char *open_comment(sb_lexer *lexer) {
@@ -130,16 +130,16 @@ static const char *open_comment(sb_lexer *lexer) {
 }
 
 const char *sb_lexer_skip_gaps(sb_lexer *lexer) {
-    const char *problem = NULL;
+    const char *problem = nullptr;
     while (!problem) {
         size_t wide;
         if (lexer->code_comment_end && lexer->at >= lexer->code_comment_end) {
             if (lexer->at > lexer->code_comment_end)
                 return "an executable comment that ends inside a quote or comment";
             lexer->at += 2;
-            lexer->code_comment_end = NULL;
+            lexer->code_comment_end = nullptr;
         } else if (lexer->at == lexer->end || sb_is_alpha(*lexer->at)) {
-            return NULL;
+            return nullptr;
         } else if (sb_is_space(*lexer->at) ||
                    (lexer->dialect == SB_DIALECT_MSSQL && (unsigned char)*lexer->at < ' ')) {
             lexer->at++;

@@ -10,7 +10,7 @@ sb_lexer sb_lexer_start(sb_str sql, sb_dialect dialect) {
 static sb_token_kind broken(sb_lexer *lexer, const char *problem) {
     lexer->problem = problem;
     lexer->at = lexer->end;
-    lexer->code_comment_end = NULL;
+    lexer->code_comment_end = nullptr;
     return SB_TOKEN_BROKEN;
 }
 

@@ -116,7 +116,7 @@ static void skip_recursion_clauses(sb_walk *walk) {
     skip_names(walk);
     if (sb_walk_accept(walk, "restrict"))
         return;
-    sb_scope scope = {0};
+    sb_scope scope = {};
     while (!ends_scope(walk->token) && (walk->is_label || !sb_token_is(walk->token, "using")))
         step(walk, &scope);
     if (sb_walk_accept(walk, "using"))
@@ -193,7 +193,7 @@ static void walk_pragma(sb_walk *walk) {
     bool with_value =
         !ends_scope(walk->next) &&
         !(sb_token_is_symbol(walk->next, '(') && sb_token_is_symbol(sb_walk_after_next(walk), ')'));
-    sb_buf name = {0};
+    sb_buf name = {};
     sb_token_name(walk->token, &name);
     if (!sb_pragma_reads(sb_buf_str(&name), with_value, walk->lexer.dialect))
         sb_walk_write(walk, with_value ? "PRAGMA %s with a value" : "PRAGMA %s");
@@ -255,7 +255,7 @@ static void walk_statement(sb_walk *walk) {
         walk_plain(walk, verb);
         return;
     }
-    sb_scope scope = {0};
+    sb_scope scope = {};
     sb_walk_advance(walk);
     walk_rest(walk, &scope);
 }
@@ -276,7 +276,7 @@ static void walk_top_statement(sb_walk *walk) {
         sb_walk_advance(walk);
         skip_explain_options(walk);
         if (verb == SB_VERB_DESCRIBE && !at_statement(walk)) {
-            sb_scope scope = {0};
+            sb_scope scope = {};
             walk_rest(walk, &scope);
             return;
         }

@@ -36,4 +36,4 @@ bool sb_is_mssql_lock_hint(sb_str word);
 
 /* Whether `word` is in a list that ends with NULL. An entry that ends in * is a prefix. */
 bool sb_listed(sb_str word, const char *const *list);
-#define SB_WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define SB_WORDS(...) ((const char *const[]){__VA_ARGS__, nullptr})

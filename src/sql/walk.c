@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#define QUOTED_MAX_BYTES 64
+constexpr int QUOTED_MAX_BYTES = 64;
 
 sb_walk sb_walk_start(sb_str sql, sb_dialect dialect, sb_sql_versions *versions) {
     sb_walk walk = {.sql = sb_str_skip_bom(sql), .lexer = sb_lexer_start(sql, dialect)};
@@ -41,7 +41,7 @@ static void record(sb_walk *walk, sb_sql_class class, const char *what) {
     if (walk->verdict.class >= class)
         return;
     walk->verdict.class = class;
-    sb_buf reason = {0};
+    sb_buf reason = {};
     const char *mark = strstr(what, "%s");
     if (mark) {
         sb_buf_add(&reason, (sb_str){what, (size_t)(mark - what)});
@@ -63,6 +63,6 @@ void sb_walk_write(sb_walk *walk, const char *what) {
 void sb_walk_invalid(sb_walk *walk, const char *what) {
     record(walk, SB_SQL_INVALID, what);
     walk->lexer.at = walk->lexer.end;
-    walk->lexer.code_comment_end = NULL;
+    walk->lexer.code_comment_end = nullptr;
     walk->token = walk->next = (sb_token){SB_TOKEN_END, {walk->lexer.end, 0}};
 }

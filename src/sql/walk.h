@@ -5,7 +5,7 @@
 #include "vocabulary.h"
 
 /* Deeper than people or programs write, and shallow enough for a small stack. */
-#define SB_SQL_MAX_DEPTH 1000
+constexpr int SB_SQL_MAX_DEPTH = 1000;
 
 typedef struct {
     sb_str sql;

@@ -86,7 +86,7 @@ static void read_times(void *times, sqlite3_stmt *row) {
 
 bool sb_ledger_read_times(sb_store *store, const char *source_key, sb_ledger_times *times,
                           sb_error *error) {
-    *times = (sb_ledger_times){0};
+    *times = (sb_ledger_times){};
     sb_store_query query = {
         "SELECT refreshed_ms, cycle_ms FROM ledger_refreshes WHERE source_key = ?",
         SB_BINDS(SB_BIND_TEXT(source_key)), .row = read_times, .context = times};
@@ -150,7 +150,7 @@ static bool record(sb_store *store, void *context, sb_error *error) {
     bool cycle = refresh->now_ms - last.cycle_ms >= refresh->cycle_after_ms;
     for (size_t i = 0; ok && i < refresh->withdrawn_count; i++)
         ok = withdraw(store, refresh->withdrawn[i], error);
-    sb_arena arena = {0};
+    sb_arena arena = {};
     for (size_t i = 0; ok && i < refresh->found.count; i++)
         ok = observe(store, refresh, &refresh->found.items[i], cycle, &arena, error);
     sb_arena_fini(&arena);

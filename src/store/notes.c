@@ -96,7 +96,7 @@ static void read_note(void *context, sqlite3_stmt *row) {
 
 bool sb_notes_read(sb_store *store, const char *source_key, sb_arena *arena, sb_notes *notes,
                    sb_error *error) {
-    *notes = (sb_notes){0};
+    *notes = (sb_notes){};
     sb_store_query query = {
         .sql = "SELECT id, nullif(schema_name, ''), table_name, nullif(column_name, ''), text, "
                "created_by, created_at FROM notes WHERE source_key = ? ORDER BY id",

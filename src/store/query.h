@@ -30,11 +30,11 @@ typedef struct {
     int64_t *changes; /* receives the number of rows written; may be NULL */
 } sb_store_query;
 
-SB_MUST_CHECK bool sb_store_run(sb_store *store, const sb_store_query *query, sb_error *error);
+[[nodiscard]] bool sb_store_run(sb_store *store, const sb_store_query *query, sb_error *error);
 
 /* Runs `work`, and the queries that it makes, as one transaction that other threads and processes
  * wait for. It is rolled back if `work` gives false. */
-SB_MUST_CHECK bool sb_store_transact(sb_store *store,
+[[nodiscard]] bool sb_store_transact(sb_store *store,
                                      bool (*work)(sb_store *store, void *context, sb_error *error),
                                      void *context, sb_error *error);
 

@@ -10,10 +10,15 @@
 /* Another process holds the write lock only for one small transaction. */
 enum { BUSY_WAIT_MS = 10000, BUSY_RETRY_MS = 5 };
 
-extern const char sb_store_schema_1[];
+/* schema/N/ takes the store from version N - 1 to N. A released folder never changes. */
+static const char schema_1[] = {
+#embed "schema/1/ledger.sql" suffix(, )
+#embed "schema/1/notes.sql" suffix(, )
+#embed "schema/1/tokens.sql" suffix(, )
+    0};
 
 /* Entry N takes a store of version N to the next. The version is SQLite's user_version. */
-static const char *const migrations[] = {sb_store_schema_1};
+static const char *const migrations[] = {schema_1};
 
 struct sb_store {
     char *folder;
@@ -37,7 +42,7 @@ static void disconnect(sb_store *store) {
         sqlite3_finalize(store->statements.slots[i].value);
     sb_map_fini(&store->statements);
     sqlite3_close(store->db);
-    store->db = NULL;
+    store->db = nullptr;
 }
 
 void sb_store_free(sb_store *store) {
@@ -66,7 +71,8 @@ static bool fail(const sb_store *store, sb_error *error) {
 }
 
 static bool execute(sb_store *store, const char *script, sb_error *error) {
-    return sqlite3_exec(store->db, script, NULL, NULL, NULL) == SQLITE_OK || fail(store, error);
+    return sqlite3_exec(store->db, script, nullptr, nullptr, nullptr) == SQLITE_OK ||
+           fail(store, error);
 }
 
 static void take_version(void *version, sqlite3_stmt *row) {
@@ -94,8 +100,7 @@ static bool check_sound(sb_store *store, sb_error *error) {
     return sb_store_run(store, &query, error) && (sound || fail_damaged(store, error));
 }
 
-static bool migrate(sb_store *store, void *unused, sb_error *error) {
-    (void)unused;
+static bool migrate(sb_store *store, void *, sb_error *error) {
     size_t version = 0;
     if (!read_version(store, &version, error)) /* again: another process may have been first */
         return false;
@@ -122,10 +127,10 @@ static bool use_wal(sb_store *store, sb_error *error) {
 /* SQLite would make the file readable by all; its journals take the mode of this one. */
 static void create_private(const char *path) {
     uv_fs_t request;
-    int file =
-        uv_fs_open(NULL, &request, path, UV_FS_O_WRONLY | UV_FS_O_CREAT | UV_FS_O_EXCL, 0600, NULL);
+    int file = uv_fs_open(nullptr, &request, path, UV_FS_O_WRONLY | UV_FS_O_CREAT | UV_FS_O_EXCL,
+                          0600, nullptr);
     if (file >= 0)
-        uv_fs_close(NULL, &request, file, NULL);
+        uv_fs_close(nullptr, &request, file, nullptr);
 }
 
 static bool connect_and_migrate(sb_store *store, sb_error *error) {
@@ -133,18 +138,18 @@ static bool connect_and_migrate(sb_store *store, sb_error *error) {
         return false;
     create_private(store->path);
     if (sqlite3_open_v2(store->path, &store->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
-                        NULL) != SQLITE_OK)
+                        nullptr) != SQLITE_OK)
         return fail(store, error);
     sqlite3_busy_timeout(store->db, BUSY_WAIT_MS);
     size_t version = 0;
     if (!read_version(store, &version, error) || !check_sound(store, error)) {
         /* Closing would otherwise move the log that a crash left into the file. */
-        sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+        sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
         return false;
     }
     return use_wal(store, error) &&
            execute(store, "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON", error) &&
-           (version == SB_COUNT(migrations) || sb_store_transact(store, migrate, NULL, error));
+           (version == SB_COUNT(migrations) || sb_store_transact(store, migrate, nullptr, error));
 }
 
 bool sb_store_open(sb_store *store, sb_error *error) {
@@ -159,7 +164,7 @@ bool sb_store_open(sb_store *store, sb_error *error) {
 static sqlite3_stmt *prepare(sb_store *store, const char *sql) {
     sqlite3_stmt *statement = sb_map_get(&store->statements, sb_str_from(sql));
     if (!statement && sqlite3_prepare_v3(store->db, sql, -1, SQLITE_PREPARE_PERSISTENT, &statement,
-                                         NULL) == SQLITE_OK)
+                                         nullptr) == SQLITE_OK)
         sb_map_put(&store->statements, sb_str_from(sql), statement);
     return statement;
 }
@@ -205,12 +210,12 @@ bool sb_store_transact(sb_store *store,
     bool begun = sb_store_open(store, error) && execute(store, "BEGIN IMMEDIATE", error);
     bool done = begun && work(store, context, error) && execute(store, "COMMIT", error);
     if (begun && !done)
-        sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);
+        sqlite3_exec(store->db, "ROLLBACK", nullptr, nullptr, nullptr);
     uv_mutex_unlock(&store->lock);
     return done;
 }
 
 const char *sb_store_text(sqlite3_stmt *row, int column, sb_arena *arena) {
     const char *text = (const char *)sqlite3_column_text(row, column);
-    return text ? sb_arena_dup(arena, sb_str_from(text)) : NULL;
+    return text ? sb_arena_dup(arena, sb_str_from(text)) : nullptr;
 }

@@ -8,7 +8,7 @@
 #include <uv.h>
 
 /* For each user, of those that tokens have minted and that have not expired. */
-#define MAX_MINTED 1000
+constexpr int MAX_MINTED = 1000;
 
 #define ACCESS_COLUMNS "id, user, admin, expires_ms, last_used_ms"
 #define MATCHES_FILTER                                                                             \
@@ -81,7 +81,7 @@ static void take_access(void *context, sqlite3_stmt *row) {
 
 bool sb_bearers_find(sb_store *store, const char *digest, const char *binding, sb_bearer *token,
                      sb_error *error) {
-    *token = (sb_bearer){0};
+    *token = (sb_bearer){};
     sb_store_query query = {
         "SELECT " ACCESS_COLUMNS " FROM tokens WHERE digest = ? AND NOT revoked "
         "AND expires_ms > ? AND (SELECT binding FROM token_binding) = ?",

@@ -128,12 +128,12 @@ static void compose_json(sb_call *call, sb_buf *notes, sb_str members, int64_t n
         if (notes->data[i] == '\n')
             notes->data[i] = ' ';
     sb_buf_truncate(out, 0);
-    sb_json_open_object(out, NULL);
+    sb_json_open_object(out, nullptr);
     sb_json_put_str(out, "notice", sb_buf_str(notes));
     if (next >= 0)
         sb_json_put_int(out, "nextOffset", next);
     if (members.len)
-        sb_json_put_raw(out, NULL, members);
+        sb_json_put_raw(out, nullptr, members);
     sb_json_close_object(out);
     sb_answer_structured(call);
 }
@@ -244,7 +244,7 @@ static bool find_data(sb_call *call, sb_json body, sb_json *data) {
         if ((sb_json_is(member.key, "success") && type == SB_JSON_BOOL && !on) ||
             (sb_json_is(member.key, "requiresConfirmation") && on) ||
             (sb_json_is(member.key, "error") && type == SB_JSON_STRING)) {
-            sb_call_fail_reply(call, SB_HTTP_OK, body, NULL);
+            sb_call_fail_reply(call, SB_HTTP_OK, body, nullptr);
             return false;
         }
     }
@@ -261,7 +261,7 @@ void sb_answer_reply(sb_call *call, sb_json body) {
         return;
     if (tool->check)
         tool->check(call, data);
-    sb_buf selected = {0};
+    sb_buf selected = {};
     sb_error unused;
     if (tool->select && call->stage != SB_ANSWERED) {
         tool->select(call, data, &selected);

@@ -10,14 +10,14 @@ sb_arg_value *sb_arg_named(sb_call *call, sb_str name) {
     for (const sb_arg *arg = call->tool->args; arg->name; arg++)
         if (name.len && *name.ptr == *arg->name && sb_str_is(name, arg->name))
             return &call->values[arg - call->tool->args];
-    return NULL;
+    return nullptr;
 }
 
 sb_arg_value *sb_arg_of_kind(sb_call *call, sb_arg_kind kind) {
     for (const sb_arg *arg = call->tool->args; arg->name; arg++)
         if (arg->kind == kind)
             return &call->values[arg - call->tool->args];
-    return NULL;
+    return nullptr;
 }
 
 sb_str sb_arg_text(sb_call *call, const char *name) {
@@ -205,7 +205,7 @@ static bool check_unknown(sb_call *call, sb_str name, const sb_json *given) {
 static bool read_all(sb_call *call, sb_json arguments, sb_buf *scratch) {
     if (sb_json_is_set(arguments) && sb_json_type_of(arguments) != SB_JSON_OBJECT)
         return SB_CALL_FAIL(call, SB_ERR_INVALID, "the arguments must be a JSON object.");
-    sb_json given[SB_TOOL_MAX_ARGUMENTS] = {0};
+    sb_json given[SB_TOOL_MAX_ARGUMENTS] = {};
     bool unknown = false;
     for (sb_json_iter member = sb_json_iterate(arguments); sb_json_next(&member);) {
         const sb_arg_value *value = sb_arg_named(call, sb_json_view(member.key, scratch));
@@ -231,7 +231,7 @@ static bool read_all(sb_call *call, sb_json arguments, sb_buf *scratch) {
 }
 
 bool sb_arguments_read(sb_call *call, sb_json arguments) {
-    sb_buf scratch = {0};
+    sb_buf scratch = {};
     bool valid = read_all(call, arguments, &scratch);
     sb_buf_fini(&scratch);
     call->answer.bad_argument = !valid;

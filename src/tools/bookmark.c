@@ -1,7 +1,7 @@
 /* Turns an offset into a place among tables, and back. */
 #include "bookmark.h"
 
-#define FIRST_LONG_OFFSET (2 * (int64_t)SB_MAX_OFFSET)
+constexpr int64_t FIRST_LONG_OFFSET = 2 * (int64_t)SB_MAX_OFFSET;
 
 sb_bookmark sb_bookmark_asked(sb_call *call) {
     int64_t offset = sb_arg_number(call, "offset");

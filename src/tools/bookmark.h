@@ -6,7 +6,7 @@
 
 #include "state.h"
 
-#define SB_BOOKMARK_MAX_ITEMS 100000
+constexpr int SB_BOOKMARK_MAX_ITEMS = 100000;
 
 typedef struct {
     int64_t table;

@@ -62,7 +62,7 @@ void sb_call_free(sb_call *call) {
 const sb_request *sb_call_request(sb_call *call) {
     if (call->stage == SB_READY)
         advance(call);
-    return call->stage == SB_ANSWERED ? NULL : &call->request;
+    return call->stage == SB_ANSWERED ? nullptr : &call->request;
 }
 
 /* Whether the call can go on if the list that it asked for did not come. */
@@ -76,7 +76,7 @@ static void take_look_up(sb_call *call, const sb_reply *reply) {
     sb_directory *directory = &call->toolbox->directory;
     bool list = call->stage == SB_AWAITS_CONNECTIONS;
     bool refused = reply->status >= 402;
-    sb_json body = {0};
+    sb_json body = {};
     if (!(refused && (!list || can_spare_list(call))) && !sb_reply_read(call, reply, &body))
         return;
     if (list && body.at && sb_json_type_of(body) != SB_JSON_ARRAY) {
@@ -117,7 +117,7 @@ void sb_call_feed(sb_call *call, const sb_reply *reply) {
         take_look_up(call, reply);
     /* A look-up's body is no payload, unless it is why the call failed. */
     if (call->stage == SB_READY) {
-        call->payload = (sb_json){0};
+        call->payload = (sb_json){};
         advance(call);
     }
 }

@@ -19,7 +19,7 @@ static bool next_tool(cursor *at) {
     if (!at->tool->name && ++at->group < SB_COUNT(groups))
         at->tool = groups[at->group];
     assert(at->bit && "a toolset has a bit for each tool");
-    return at->tool->name != NULL;
+    return at->tool->name != nullptr;
 }
 
 const char *sb_tool_name(const sb_tool *tool) {
@@ -38,7 +38,7 @@ bool sb_next_pair(sb_str *list, sb_str *word, sb_str *other) {
 
 static uint64_t members_of(unsigned sets) {
     uint64_t members = 0;
-    for (cursor at = {0}; next_tool(&at);)
+    for (cursor at = {}; next_tool(&at);)
         if (at.tool->sets & sets)
             members |= at.bit;
     return members;
@@ -46,16 +46,16 @@ static uint64_t members_of(unsigned sets) {
 
 /* Of two tools with one name, the first: DeepSQL's. */
 static uint64_t member_named(sb_str name) {
-    for (cursor at = {0}; next_tool(&at);)
+    for (cursor at = {}; next_tool(&at);)
         if (sb_str_is_nocase(name, at.tool->name))
             return at.bit;
     return 0;
 }
 
 static void fail_unknown(sb_str name, uint64_t among, const char *advice, sb_error *error) {
-    const char *nearest = NULL;
+    const char *nearest = nullptr;
     size_t least = SIZE_MAX;
-    for (cursor at = {0}; next_tool(&at);) {
+    for (cursor at = {}; next_tool(&at);) {
         size_t distance = sb_str_typo_distance(name, sb_str_from(at.tool->name));
         if ((among & at.bit) && distance < least) {
             least = distance;
@@ -109,7 +109,7 @@ static bool takes_sql(const sb_tool *tool) {
 /* The read-only pair is in no set. It comes with any tool that takes SQL, so that hiding all of
  * those leaves no way to run any, and is listed beside one that can write. */
 static bool brings_read_only_pair(const sb_tool_policy *policy, bool listed) {
-    for (cursor at = {0}; next_tool(&at);)
+    for (cursor at = {}; next_tool(&at);)
         if ((policy->tools.members & at.bit) &&
             (listed ? at.tool->effect == SB_RUNS_SQL && policy->allow_writes : takes_sql(at.tool)))
             return true;
@@ -123,15 +123,15 @@ static bool offers(const sb_tool_policy *policy, const cursor *at, bool listed) 
 
 size_t sb_catalogue_list(const sb_tool_policy *policy, const sb_tool *tools[SB_MAX_TOOLS]) {
     size_t count = 0;
-    for (cursor at = {0}; next_tool(&at);)
+    for (cursor at = {}; next_tool(&at);)
         if (offers(policy, &at, true))
             tools[count++] = at.tool;
     return count;
 }
 
 const sb_tool *sb_toolbox_find(const sb_toolbox *toolbox, sb_str name, sb_error *error) {
-    const sb_tool *hidden = NULL;
-    for (cursor at = {0}; next_tool(&at);) {
+    const sb_tool *hidden = nullptr;
+    for (cursor at = {}; next_tool(&at);) {
         if (!sb_str_is(name, at.tool->name))
             continue;
         if (offers(&toolbox->policy, &at, false))
@@ -145,5 +145,5 @@ const sb_tool *sb_toolbox_find(const sb_toolbox *toolbox, sb_str name, sb_error 
                      hidden->name);
     else
         fail_unknown(name, toolbox->policy.tools.members, "tools/list gives the names.", error);
-    return NULL;
+    return nullptr;
 }

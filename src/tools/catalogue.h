@@ -4,10 +4,10 @@
 #include "page.h"
 #include "sqlbridge/tools/call.h"
 
-#define SB_MAX_TOOLS 64 /* the bits of a toolset */
-#define SB_TOOL_MAX_ARGUMENTS 12
-#define SB_MAX_OFFSET 1000000000      /* DeepSQL's limit is 32 bits, and has the offset added */
-#define SB_MAX_BOOKMARK 1000000000000 /* of a listing of tables: see bookmark.h */
+constexpr int SB_MAX_TOOLS = 64; /* the bits of a toolset */
+constexpr int SB_TOOL_MAX_ARGUMENTS = 12;
+constexpr int SB_MAX_OFFSET = 1000000000; /* DeepSQL's limit is 32 bits, and has the offset added */
+constexpr int64_t SB_MAX_BOOKMARK = 1000000000000; /* of a listing of tables: see bookmark.h */
 
 typedef enum {
     SB_ARG_TEXT,
@@ -34,11 +34,10 @@ typedef struct {
 
 #define SB_ARGS(...) ((const sb_arg[]){__VA_ARGS__, {0}})
 #define SB_LIMIT_ARG(most, usual)                                                                  \
-    { "limit", SB_ARG_INTEGER, "", .min = 1, .max = (most), .fallback = (usual) }
-#define SB_CONNECTION_ARG                                                                          \
-    { "connectionId", SB_ARG_CONNECTION, "Id or name; optional if only one." }
+    {"limit", SB_ARG_INTEGER, "", .min = 1, .max = (most), .fallback = (usual)}
+#define SB_CONNECTION_ARG {"connectionId", SB_ARG_CONNECTION, "Id or name; optional if only one."}
 #define SB_OFFSET_ARG_TO(most)                                                                     \
-    { "offset", SB_ARG_INTEGER, "To continue a cut answer.", .max = (most) }
+    {"offset", SB_ARG_INTEGER, "To continue a cut answer.", .max = (most)}
 #define SB_OFFSET_ARG SB_OFFSET_ARG_TO(SB_MAX_OFFSET)
 
 typedef enum {
@@ -120,7 +119,7 @@ extern const sb_tool sb_query_tools[], sb_brain_tools[], sb_workload_tools[], sb
 size_t sb_catalogue_list(const sb_tool_policy *policy, const sb_tool *tools[SB_MAX_TOOLS]);
 
 static inline bool sb_tool_is_studio(const sb_tool *tool) {
-    return tool->output != NULL;
+    return tool->output != nullptr;
 }
 
 /* Takes the next "word" or "word=other" off one of an entry's lists; alone, it is both. */

@@ -10,7 +10,7 @@ static size_t stated_length(sb_json wrapper) {
 }
 
 static sb_cell read_bytes(sb_json wrapper, sb_json base64, sb_buf *scratch) {
-    sb_buf bytes = {0};
+    sb_buf bytes = {};
     sb_cell cell = {SB_CELL_TEXT, sb_json_view(base64, scratch)};
     if (sb_base64_decode(&bytes, cell.text)) {
         size_t count = SB_MAX(stated_length(wrapper), bytes.len);
@@ -28,7 +28,7 @@ static sb_cell read_container(sb_json value, sb_buf *scratch) {
     sb_json inner = sb_json_get(value, "value");
     if (sb_json_type_of(type) != SB_JSON_STRING || sb_json_type_of(inner) != SB_JSON_STRING) {
         sb_buf_truncate(scratch, 0);
-        sb_json_put_value(scratch, NULL, value);
+        sb_json_put_value(scratch, nullptr, value);
         return (sb_cell){SB_CELL_JSON, sb_buf_str(scratch)};
     }
     if (sb_json_is(type, "bytes"))

@@ -7,7 +7,7 @@ static sb_arg_value *argument(sb_call *call) {
     sb_arg_value *value = sb_arg_of_kind(call, SB_ARG_CONNECTION);
     if (value)
         return value;
-    return call->connection_typed.len ? sb_arg_of_kind(call, SB_ARG_ANY_CONNECTION) : NULL;
+    return call->connection_typed.len ? sb_arg_of_kind(call, SB_ARG_ANY_CONNECTION) : nullptr;
 }
 
 static bool is_uuid(sb_str text) {
@@ -29,7 +29,7 @@ const sb_connection *sb_connection_known(sb_call *call) {
     const sb_connection *found;
     bool known = sb_directory_knows_connections(directory) && argument(call) &&
                  sb_directory_find(directory, call->connection_typed, &found) == 1;
-    return known ? found : NULL;
+    return known ? found : nullptr;
 }
 
 bool sb_connection_needs_list(sb_call *call) {
@@ -63,7 +63,7 @@ static void fail_unresolved(sb_call *call, const char *parameter) {
     sb_str typed = call->connection_typed;
     const sb_connection *any;
     bool several = sb_directory_find(directory, typed, &any) > 1;
-    sb_buf names = {0};
+    sb_buf names = {};
     list_connections(call, &names, several ? typed : SB_STR(""));
     const char *list = sb_buf_cstr(&names);
     if (directory->count == 0)

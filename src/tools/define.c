@@ -26,7 +26,7 @@ static bool has_range(const sb_arg *arg) {
 
 /* Codex deletes the keywords for ranges and defaults, so the description repeats them. */
 static void describe(cJSON *property, const sb_arg *arg) {
-    sb_buf text = {0};
+    sb_buf text = {};
     sb_buf_puts(&text, arg->about);
     if (has_range(arg))
         sb_buf_printf(&text, " %lld-%lld%s", (long long)arg->min, (long long)arg->max,
@@ -127,7 +127,7 @@ void sb_toolbox_define(const sb_toolbox *toolbox, sb_definition_level level, sb_
         cJSON *definition =
             define_tool(tools[i], sb_guard_opens(&toolbox->policy, tools[i]), level);
         char *text = cJSON_PrintUnformatted(definition);
-        sb_json_put_raw(out, NULL, sb_str_from(text));
+        sb_json_put_raw(out, nullptr, sb_str_from(text));
         cJSON_free(text);
         cJSON_Delete(definition);
     }

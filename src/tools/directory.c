@@ -14,7 +14,7 @@ void sb_directory_fini(sb_directory *directory) {
 void sb_directory_learn_connections(sb_directory *directory, sb_json list) {
     sb_arena *arena = &directory->arena;
     sb_arena_fini(arena);
-    directory->connections = NULL;
+    directory->connections = nullptr;
     directory->count = 0;
     directory->connections_until = 0;
     if (sb_json_type_of(list) != SB_JSON_ARRAY)
@@ -39,10 +39,10 @@ void sb_directory_learn_connections(sb_directory *directory, sb_json list) {
 }
 
 static void replace(char **text, sb_json value) {
-    sb_buf content = {0};
+    sb_buf content = {};
     sb_json_text(value, &content);
     free(*text);
-    *text = sb_json_is_set(value) ? sb_buf_take(&content) : NULL;
+    *text = sb_json_is_set(value) ? sb_buf_take(&content) : nullptr;
 }
 
 void sb_directory_learn_caller(sb_directory *directory, sb_json caller) {

@@ -6,7 +6,7 @@
 
 #define SB_CONNECTIONS_TARGET "/connections"
 #define SB_CALLER_TARGET "/auth/me"
-#define SB_DIRECTORY_FRESH_MS 30000
+constexpr int SB_DIRECTORY_FRESH_MS = 30000;
 
 typedef struct {
     const char *id;

@@ -28,10 +28,10 @@ static void compose(sb_call *call, sb_str message, size_t most, sb_str details) 
         return;
     sb_buf *out = &call->structured;
     sb_buf_truncate(out, 0);
-    sb_json_open_object(out, NULL);
+    sb_json_open_object(out, nullptr);
     sb_json_put_str(out, "error", call->answer.text);
     if (details.len)
-        sb_json_put_raw(out, NULL, details);
+        sb_json_put_raw(out, nullptr, details);
     sb_json_close_object(out);
     call->answer.structured = sb_buf_str(out);
 }
@@ -48,7 +48,7 @@ static void finish(sb_call *call, sb_code code, sb_str message, sb_str details) 
 }
 
 void sb_call_fail(sb_call *call, sb_code code, const char *format, ...) {
-    sb_buf message = {0}, details = {0};
+    sb_buf message = {}, details = {};
     va_list args;
     va_start(args, format);
     sb_buf_vprintf(&message, format, args);
@@ -81,7 +81,7 @@ void sb_call_fail_shape(sb_call *call) {
 
 /* Appends a backend's words as a sentence on one line, without secrets. */
 static void add_sentence(sb_buf *out, const char *label, sb_json value) {
-    sb_buf scratch = {0}, clean = {0};
+    sb_buf scratch = {}, clean = {};
     sb_str text = sb_str_trim(sb_json_view(value, &scratch));
     sb_redact(&clean, sb_utf8_prefix(text, MESSAGE_MAX_BYTES + REDACTION_MARGIN));
     sb_str shown = sb_utf8_prefix(sb_buf_str(&clean), MESSAGE_MAX_BYTES);
@@ -159,7 +159,7 @@ static meaning meaning_of(int status) {
 
 /* DeepSQL's index routes send denied access and an unknown connection as 500. */
 static int true_status(int status, sb_json message) {
-    sb_buf scratch = {0};
+    sb_buf scratch = {};
     sb_str text = sb_json_view(message, &scratch);
     if (status == 500 && sb_str_starts(text, "403 FORBIDDEN"))
         status = 403;
@@ -265,7 +265,7 @@ static void describe(sb_call *call, sb_buf *out, int status, sb_json body, const
 /* The body goes along only if it holds no secret. */
 static void write_details(sb_buf *out, int status, sb_json body) {
     sb_str span = sb_json_span(body);
-    sb_buf clean = {0};
+    sb_buf clean = {};
     sb_json_put_int(out, "status", status);
     if (span.len <= MESSAGE_MAX_BYTES)
         sb_redact(&clean, span);
@@ -276,7 +276,7 @@ static void write_details(sb_buf *out, int status, sb_json body) {
 
 void sb_call_fail_reply(sb_call *call, int status, sb_json body, const char *advice) {
     meaning found = interpret(call, status, body);
-    sb_buf message = {0}, details = {0};
+    sb_buf message = {}, details = {};
     describe(call, &message, status, body, &found);
     /* Trying again is no advice for a write that may have happened. */
     bool explained = sb_json_is_set(sb_json_get(body, "message"));
@@ -301,7 +301,7 @@ void sb_call_fail_reply(sb_call *call, int status, sb_json body, const char *adv
 
 void sb_call_fail_because(sb_call *call, sb_code code, const char *what, sb_json reason,
                           const char *advice) {
-    sb_buf message = {0}, details = {0};
+    sb_buf message = {}, details = {};
     sb_buf_puts(&message, what);
     add_sentence(&message, "", reason);
     sb_buf_printf(&message, " %s", advice);
@@ -341,7 +341,7 @@ bool sb_reply_read(sb_call *call, const sb_reply *reply, sb_json *body) {
     if (call->keeps_payload && parsed)
         call->payload = *body;
     if (reply->status < SB_HTTP_OK || reply->status >= 300) {
-        sb_call_fail_reply(call, reply->status, parsed ? *body : (sb_json){0}, NULL);
+        sb_call_fail_reply(call, reply->status, parsed ? *body : (sb_json){}, nullptr);
         return false;
     }
     if (!parsed)

@@ -48,13 +48,13 @@ static const char *objection(sb_call *call, bool executes) {
     if (effect == SB_READS)
         return "This tool is read-only: send one statement that only reads.";
     if (!executes && call->verdict.plain_dml)
-        return NULL;
+        return nullptr;
     if (!executes)
         return "Only a read, or a plain INSERT, UPDATE or DELETE, can be planned.";
     if (call->verdict.session)
         return "Each call stands alone, so a transaction or a session cannot be controlled.";
     if (call->toolbox->policy.allow_writes)
-        return NULL;
+        return nullptr;
     if (effect == SB_PLANS_SQL && call->verdict.plain_dml)
         return sb_words(
             call,
@@ -82,7 +82,7 @@ static bool check_sql(sb_call *call, sb_str sql, sb_dialect dialect) {
         return refuse(call, dialect, advice_on_invalid(call, sql));
     bool executes = call->tool->effect != SB_PLANS_SQL || sb_arg_number(call, "useAnalyze");
     bool write = call->verdict.class == SB_SQL_WRITE;
-    const char *advice = write ? objection(call, executes) : NULL;
+    const char *advice = write ? objection(call, executes) : nullptr;
     if (advice)
         return refuse(call, dialect, advice);
     /* A confirmed call counts as a write whatever its text: it may call a function that writes. */

@@ -72,9 +72,9 @@ static void write_members(sb_call *call, sb_str list) {
             continue;
         sb_json_put_key(&call->body, key);
         if (value && is_text(call->tool->args[value - call->values].kind))
-            sb_json_put_str(&call->body, NULL, value->text);
+            sb_json_put_str(&call->body, nullptr, value->text);
         else
-            sb_json_put_raw(&call->body, NULL, value ? value->text : name);
+            sb_json_put_raw(&call->body, nullptr, value ? value->text : name);
     }
 }
 
@@ -158,7 +158,7 @@ void sb_request_build(sb_call *call) {
     };
     write_target(call, sb_str_from(route->target));
     if (route->body) {
-        sb_json_open_object(&call->body, NULL);
+        sb_json_open_object(&call->body, nullptr);
         write_members(call, sb_str_from(route->body));
     }
     if (tool->extend)

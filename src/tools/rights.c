@@ -10,11 +10,11 @@ static const sb_connection *representative(const sb_directory *directory) {
     for (size_t i = 0; i < directory->count; i++)
         if (directory->connections[i].manages_content)
             return &directory->connections[i];
-    return directory->count ? directory->connections : NULL;
+    return directory->count ? directory->connections : nullptr;
 }
 
 static const char *copy(sb_call *call, const char *text) {
-    return text ? sb_arena_dup(&call->arena, sb_str_from(text)) : NULL;
+    return text ? sb_arena_dup(&call->arena, sb_str_from(text)) : nullptr;
 }
 
 bool sb_rights_check(sb_call *call) {
@@ -76,10 +76,10 @@ void sb_rights_write_json(const sb_rights *rights, sb_buf *out) {
     /* Never true: a backend may refuse writes from an admin's token, and only trying tells. */
     sb_json_put_raw(out, "canMutateSql", rights->sql_writes ? SB_STR("null") : SB_STR("false"));
     const char *names[MAX_FORBIDDEN];
-    size_t count = list_forbidden(rights, NULL, names);
+    size_t count = list_forbidden(rights, nullptr, names);
     sb_json_open_array(out, "doNotOffer");
     for (size_t i = 0; i < count; i++)
-        sb_json_put_text(out, NULL, names[i]);
+        sb_json_put_text(out, nullptr, names[i]);
     sb_json_close_array(out);
     sb_json_close_object(out);
 }
@@ -92,7 +92,7 @@ void sb_rights_tell(const sb_call *call, sb_page *page) {
     }
     const char *names[MAX_FORBIDDEN];
     size_t count = list_forbidden(rights, call->toolbox, names);
-    sb_buf list = {0};
+    sb_buf list = {};
     for (size_t i = 0; i < count; i++)
         sb_buf_printf(&list, "%s%s", i ? ", " : "", names[i]);
     if (count)

@@ -7,7 +7,7 @@
 #include "sqlbridge/base/utf8.h"
 #include "sqlbridge/sql/filter.h"
 
-#define SB_HTTP_OK 200
+constexpr int SB_HTTP_OK = 200;
 
 struct sb_toolbox {
     sb_tool_policy policy;
@@ -58,7 +58,7 @@ struct sb_call {
 bool sb_toolbox_has(const sb_toolbox *toolbox, const char *name);
 
 /* arguments.c. A function that gives false has failed the call. */
-SB_MUST_CHECK bool sb_arguments_read(sb_call *call, sb_json arguments);
+[[nodiscard]] bool sb_arguments_read(sb_call *call, sb_json arguments);
 /* NULL if the tool has no such argument. */
 sb_arg_value *sb_arg_named(sb_call *call, sb_str name);
 sb_arg_value *sb_arg_of_kind(sb_call *call, sb_arg_kind kind);
@@ -71,7 +71,7 @@ static inline const char *sb_row_limit_name(const sb_tool *tool) {
 /* guard.c. Judges the SQL and holds the call to the policy. With SB_DIALECT_UNKNOWN it may leave
  * the verdict SB_SQL_DEPENDS, which sb_guard_settle then decides or refuses. */
 bool sb_guard_check(sb_call *call, sb_dialect dialect);
-SB_MUST_CHECK bool sb_guard_settle(sb_call *call, sb_dialect dialect);
+[[nodiscard]] bool sb_guard_settle(sb_call *call, sb_dialect dialect);
 /* Whether, under this policy, some call of the tool can change a database. */
 bool sb_guard_opens(const sb_tool_policy *policy, const sb_tool *tool);
 
@@ -79,7 +79,7 @@ bool sb_guard_opens(const sb_tool_policy *policy, const sb_tool *tool);
 bool sb_connection_needs_list(sb_call *call);
 /* The connection that the call names, if a recent list has it. */
 const sb_connection *sb_connection_known(sb_call *call);
-SB_MUST_CHECK bool sb_connection_resolve(sb_call *call);
+[[nodiscard]] bool sb_connection_resolve(sb_call *call);
 
 /* request.c. Makes the tool's own request the next to be carried. */
 void sb_request_build(sb_call *call);
@@ -113,7 +113,7 @@ static inline const char *sb_words(const sb_call *call, const char *for_model,
 SB_PRINTF(3, 4) void sb_call_fail(sb_call *call, sb_code code, const char *format, ...);
 #define SB_CALL_FAIL(...) (sb_call_fail(__VA_ARGS__), false)
 /* Gives the body of a reply that succeeded; 204 gives an empty object. */
-SB_MUST_CHECK bool sb_reply_read(sb_call *call, const sb_reply *reply, sb_json *body);
+[[nodiscard]] bool sb_reply_read(sb_call *call, const sb_reply *reply, sb_json *body);
 /* Fails the call for a reply that reports a failure, adding `advice` if there is any. */
 void sb_call_fail_reply(sb_call *call, int status, sb_json body, const char *advice);
 /* The same for a failure that the data reports in its own way, giving the backend's reason. */
@@ -124,5 +124,5 @@ void sb_call_fail_shape(sb_call *call);
 const char *sb_advice_on_tables(const sb_call *call);
 
 /* A caller's text, short enough to quote in a message with "%.*s". */
-#define SB_QUOTE_BYTES 80
+constexpr int SB_QUOTE_BYTES = 80;
 #define SB_QUOTED(text) SB_STR_ARG(sb_utf8_prefix(text, SB_QUOTE_BYTES))

@@ -24,7 +24,7 @@ void sb_toolbox_free(sb_toolbox *toolbox) {
 
 bool sb_toolbox_has(const sb_toolbox *toolbox, const char *name) {
     sb_error unused;
-    return sb_toolbox_find(toolbox, sb_str_from(name), &unused) != NULL;
+    return sb_toolbox_find(toolbox, sb_str_from(name), &unused) != nullptr;
 }
 
 /* Some clients show only the first 250 characters, so those stand alone. */

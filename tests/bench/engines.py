@@ -19,7 +19,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from support import memory
-from support.deps import CONDA, npm_install
+from support.deps import npm_install
 from support.duckdb import DuckDbFile
 from support.endpoint import LEGACY
 from support.engines import FILE_ENGINES, EngineDatabase, numbers_script
@@ -168,7 +168,7 @@ def start_dbhub(stack: ExitStack, transport: str, database: EngineDatabase, home
     config.write_text(f"""[[sources]]\nid = "shop"\ndsn = "{dsn}"\n
         [[tools]]\nname = "execute_sql"\nsource = "shop"\nreadonly = true\nmax_rows = 1000\n
         [[tools]]\nname = "search_objects"\nsource = "shop"\n""")
-    argv = [CONDA / "bin" / "node", dbhub(), "--config", config, "--transport", transport]
+    argv = ["node", dbhub(), "--config", config, "--transport", transport]
     if transport == "stdio":
         return over_stdio(stack, argv, home, dbhub_call)
     port = free_port()

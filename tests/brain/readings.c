@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define SCHEMA_TIMEOUT_MS 60000
+constexpr int SCHEMA_TIMEOUT_MS = 60000;
 #define TRAIT_NAME(name, weight) #name " "
 
 static bool is_right(const sb_schema *schema, const sb_reading *reading, sb_json tables) {
@@ -23,8 +23,8 @@ static bool is_right(const sb_schema *schema, const sb_reading *reading, sb_json
 }
 
 static void write_readings(const sb_brain *brain, sb_json asked, size_t number) {
-    sb_arena arena = {0};
-    sb_buf text = {0};
+    sb_arena arena = {};
+    sb_buf text = {};
     const sb_question *question =
         sb_question_read(brain->index, sb_json_view(sb_json_get(asked, "question"), &text), &arena);
     sb_evidence evidence = sb_evidence_weigh(brain->index, question, &arena);
@@ -41,15 +41,15 @@ static void write_readings(const sb_brain *brain, sb_json asked, size_t number) 
 }
 
 static const sb_brain *open_brain(const char *file, sb_error *error) {
-    sb_arena arena = {0};
-    sb_db_config config = {0};
-    sb_job job = {0};
+    sb_arena arena = {};
+    sb_db_config config = {};
+    sb_job job = {};
     sb_job_limit(&job, SCHEMA_TIMEOUT_MS);
     sb_source *source =
-        sb_db_config_parse(&config, file, &arena, error) ? sb_source_new(&config) : NULL;
-    const sb_schema *schema = source ? sb_source_schema(source, 0, &job, error) : NULL;
+        sb_db_config_parse(&config, file, &arena, error) ? sb_source_new(&config) : nullptr;
+    const sb_schema *schema = source ? sb_source_schema(source, 0, &job, error) : nullptr;
     const sb_brain *brain =
-        schema ? sb_brain_new(&(sb_brain_input){schema, SB_DIALECT_SQLITE}, error) : NULL;
+        schema ? sb_brain_new(&(sb_brain_input){schema, SB_DIALECT_SQLITE}, error) : nullptr;
     sb_schema_unref(schema);
     sb_source_unref(source);
     sb_arena_fini(&arena);
@@ -59,9 +59,9 @@ static const sb_brain *open_brain(const char *file, sb_error *error) {
 int main(int argc, char **argv) {
     sb_error error;
     const sb_brain *brain = open_brain(argc == 2 ? argv[1] : "", &error);
-    bool ok = brain != NULL;
+    bool ok = brain != nullptr;
     puts(SB_TRAITS(TRAIT_NAME));
-    char *line = NULL;
+    char *line = nullptr;
     size_t room = 0;
     for (size_t number = 0; ok && getline(&line, &room, stdin) > 0; number++) {
         sb_json asked;

@@ -11,7 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define DEFAULT_TIMEOUT_MS 20000
+constexpr int DEFAULT_TIMEOUT_MS = 20000;
 
 static atomic_bool cancelled;
 
@@ -26,14 +26,14 @@ typedef struct {
 static void take_columns(sb_row_sink *sink, const sb_result_column *columns, size_t count) {
     collector *result = (collector *)sink;
     for (size_t i = 0; i < count; i++) {
-        sb_json_put_str(&result->columns, NULL, columns[i].name);
-        sb_json_put_str(&result->types, NULL, columns[i].type);
+        sb_json_put_str(&result->columns, nullptr, columns[i].name);
+        sb_json_put_str(&result->types, nullptr, columns[i].type);
     }
 }
 
 static bool take_row(sb_row_sink *sink, const sb_value *values, size_t count) {
     collector *result = (collector *)sink;
-    sb_json_open_array(&result->rows, NULL);
+    sb_json_open_array(&result->rows, nullptr);
     for (size_t i = 0; i < count; i++)
         sb_value_put_json(&result->rows, values[i]);
     sb_json_close_array(&result->rows);
@@ -64,7 +64,7 @@ static void put_error(sb_buf *out, const sb_error *error) {
 }
 
 static void answer(sb_source *source, sb_json request, sb_buf *out) {
-    sb_buf sql = {0};
+    sb_buf sql = {};
     bool write = sb_json_is_true(sb_json_get(request, "write"));
     sb_statement statement = {.sql = sb_json_view(sb_json_get(request, "sql"), &sql),
                               .mode = write ? SB_RUN_WRITE : SB_RUN_GUARDED,
@@ -81,7 +81,7 @@ static void answer(sb_source *source, sb_json request, sb_buf *out) {
     sb_session_release(session);
     cancelled = false;
 
-    sb_json_open_object(out, NULL);
+    sb_json_open_object(out, nullptr);
     put_list(out, "columns", &result.columns);
     put_list(out, "types", &result.types);
     put_list(out, "rows", &result.rows);
@@ -92,32 +92,31 @@ static void answer(sb_source *source, sb_json request, sb_buf *out) {
     sb_buf_fini(&sql);
 }
 
-static void cancel(int signal) {
-    (void)signal;
+static void cancel(int) {
     cancelled = true;
 }
 
 static sb_source *open_source(const char *url_or_file, sb_error *error) {
-    sb_arena arena = {0};
+    sb_arena arena = {};
     sb_db_config config = {.writable = true};
     bool ok = sb_db_config_parse(&config, url_or_file, &arena, error);
     config.write_login = config.login;
-    sb_source *source = ok ? sb_source_new(&config) : NULL;
+    sb_source *source = ok ? sb_source_new(&config) : nullptr;
     sb_arena_fini(&arena);
     return source;
 }
 
 int main(int argc, char **argv) {
-    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = cancel, .sa_flags = SA_RESTART}, NULL);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = cancel, .sa_flags = SA_RESTART}, nullptr);
     signal(SIGPIPE, SIG_IGN);
     sb_error error;
     sb_source *source = open_source(argc == 2 ? argv[1] : "", &error);
-    bool ok = source != NULL;
-    char *line = NULL;
+    bool ok = source != nullptr;
+    char *line = nullptr;
     size_t room = 0;
     while (ok && getline(&line, &room, stdin) > 0) {
         sb_json request;
-        sb_buf out = {0};
+        sb_buf out = {};
         ok = sb_json_parse(sb_str_from(line), &request, &error);
         if (ok)
             answer(source, request, &out);

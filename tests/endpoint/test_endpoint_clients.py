@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
-from support.deps import CONDA, NODE_MODULES, missing, node_script
+from support.deps import NODE_MODULES, node_script
 from support.endpoint import LEGACY, MODERN
 from support.engines import ENDLESS, is_locked
 from support.programs import ROOT, environment, wait_for
@@ -27,17 +27,12 @@ NOT_APPLICABLE = {
 }
 
 
-@pytest.fixture(scope="module")
-def node():
-    return CONDA / "bin" / "node" if (CONDA / "bin" / "node").exists() and SUITE.exists() else missing("Node 24")
-
-
 @pytest.mark.parametrize(
     ("major", "mode", "revision"), [(1, "legacy", LEGACY), (2, "legacy", LEGACY), (2, "auto", MODERN)]
 )
-def test_an_official_sdk_reads_pages_and_cancels(node, mcp_server, home, major, mode, revision):
+def test_an_official_sdk_reads_pages_and_cancels(mcp_server, home, major, mode, revision):
     script = node_script(Path(__file__).with_name("sdk_client.mjs"))
-    argv = [node, script, str(major), mode, f"{mcp_server.url}/api/mcp", ENDLESS]
+    argv = ["node", script, str(major), mode, f"{mcp_server.url}/api/mcp", ENDLESS]
     env = environment(home, {"LIBREDB_MCP_TOKEN": mcp_server.admin})
     file, audited = mcp_server.folder / "shop.db", len(mcp_server.audit())
     with subprocess.Popen(argv, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as client:
@@ -99,8 +94,8 @@ def url_with_token(mcp_server):
         ("caching", MODERN, 4),
     ],
 )
-def test_conformance(node, url_with_token, home, scenario, revision, passes):
-    argv = [node, SUITE, "server", "--url", url_with_token, "--spec-version", revision, "--scenario", scenario]
+def test_conformance(url_with_token, home, scenario, revision, passes):
+    argv = ["node", SUITE, "server", "--url", url_with_token, "--spec-version", revision, "--scenario", scenario]
     done = subprocess.run(
         [*argv, "-o", home], env=environment(home), cwd=home, capture_output=True, text=True, timeout=120
     )

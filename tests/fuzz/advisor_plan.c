@@ -15,7 +15,7 @@ static sb_table table = {.name = "t",
 static const sb_schema schema = {.tables = &table, .table_count = 1};
 
 static void rewrite(const sb_tokens *statement, sb_arena *arena) {
-    sb_buf text = {0};
+    sb_buf text = {};
     sb_pg_params params = sb_pg_params_read(statement, arena);
     sb_pg_params_write(&params, &text);
     sb_plan_row_finder(statement, &text);
@@ -24,7 +24,7 @@ static void rewrite(const sb_tokens *statement, sb_arena *arena) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     sb_str text = {(const char *)data, size};
-    sb_arena arena = {0};
+    sb_arena arena = {};
     sb_error error;
     sb_plan plan = {.root = sb_plan_blank("Query")};
     sb_plan_request request = {text, (sb_dialect)(size % SB_DIALECT_MSSQL), .schema = &schema};

@@ -3,11 +3,10 @@
 
 #include "advisor/advise/search.h"
 
-static void read_spread(sb_tuning *tuning, const sb_relation *table, const sb_attribute *column,
+static void read_spread(sb_tuning *, const sb_relation *table, const sb_attribute *column,
                         sb_spread *spread) {
     static sb_common_value common[] = {{"t", 0.9}, {"it's", 0.05}};
     static const char *bounds[] = {"1", "5", "9"};
-    (void)tuning;
     *spread = column == table->columns
                   ? (sb_spread){.distinct = 5000, .bounds = bounds, .bound_count = 3}
                   : (sb_spread){.distinct = 3, .common = common, .common_count = 2};
@@ -17,11 +16,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     bool postgres = size % 2;
     sb_tuning_engine engine = postgres ? sb_tuning_postgres : sb_tuning_mysql;
     engine.read_spread = read_spread;
-    engine.suppose = NULL;
+    engine.suppose = nullptr;
     sb_error error;
-    sb_job job = {0};
+    sb_job job = {};
     sb_job_limit(&job, 60000);
-    sb_tuning tuning = {NULL, postgres ? SB_DIALECT_POSTGRES : SB_DIALECT_MYSQL, &engine, &job,
+    sb_tuning tuning = {nullptr, postgres ? SB_DIALECT_POSTGRES : SB_DIALECT_MYSQL, &engine, &job,
                         &error};
     sb_attribute columns[] = {{"id", SB_KIND_PLAIN}, {"a", SB_KIND_TEXT}, {"name", SB_KIND_TEXT}};
     sb_relation tables[] = {

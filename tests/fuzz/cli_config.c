@@ -18,7 +18,7 @@ static void change_as_json(sb_str text, sb_arena *arena) {
 
 static void change_as_toml(sb_str text) {
     sb_entry_line line = {(const char *[]){"/bin/a", "--demo"}, 2};
-    sb_buf once = {0}, twice = {0};
+    sb_buf once = {}, twice = {};
     if (sb_toml_set_server(text, "a", &line, &once)) {
         REQUIRE(sb_toml_set_server(sb_str_from(sb_buf_cstr(&once)), "a", &line, &twice));
         REQUIRE(sb_str_eq(sb_buf_str(&once), sb_buf_str(&twice)));
@@ -28,7 +28,7 @@ static void change_as_toml(sb_str text) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    sb_arena arena = {0};
+    sb_arena arena = {};
     sb_str text = sb_str_from(sb_arena_dup(&arena, (sb_str){(const char *)data, size}));
     change_as_json(text, &arena);
     change_as_toml(text);

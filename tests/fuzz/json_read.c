@@ -15,19 +15,19 @@ static void walk(sb_json value, sb_buf *scratch) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     sb_str text = {(const char *)data, size};
-    sb_buf compact = {0}, pretty = {0}, again = {0};
+    sb_buf compact = {}, pretty = {}, again = {};
     sb_json root;
     sb_error error;
     if (sb_json_parse(text, &root, &error)) {
         walk(root, &again);
         sb_buf_truncate(&again, 0);
-        sb_json_put_value(&compact, NULL, root);
+        sb_json_put_value(&compact, nullptr, root);
         sb_json_pretty(&pretty, root);
         REQUIRE(sb_json_parse(sb_buf_str(&pretty), &root, &error));
-        sb_json_put_value(&again, NULL, root);
+        sb_json_put_value(&again, nullptr, root);
         REQUIRE(sb_str_eq(sb_buf_str(&again), sb_buf_str(&compact)));
     } else {
-        sb_json_put_str(&compact, NULL, text);
+        sb_json_put_str(&compact, nullptr, text);
         REQUIRE(compact.len == sb_json_escaped_size(text) + 2);
         REQUIRE(sb_json_parse(sb_buf_str(&compact), &root, &error));
         sb_utf8_repair(&again, text);

@@ -21,12 +21,12 @@ static void require_response(sb_buf *out, sb_str id) {
 }
 
 static void serve(const sb_mcp_message *message) {
-    sb_tool_policy policy = {0};
+    sb_tool_policy policy = {};
     sb_error error;
     REQUIRE(sb_toolset_parse(SB_STR("core"), &policy.tools, &error));
     sb_toolbox *toolbox = sb_toolbox_new(&policy);
     sb_mcp_session session = {toolbox, SB_MCP_2024_11_05, SB_MCP_LAST_LEGACY, .stdio = true};
-    sb_buf out = {0};
+    sb_buf out = {};
     sb_mcp_step step = sb_mcp_serve(&session, message, &out);
     REQUIRE((out.len > 0) == (message->kind == SB_MCP_REQUEST && step.action != SB_MCP_CALL_TOOL));
     if (out.len)
@@ -39,9 +39,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     sb_json root;
     sb_mcp_message message;
     sb_error error;
-    sb_buf out = {0};
+    sb_buf out = {};
     if (!sb_mcp_parse(text, &root, &error)) {
-        sb_id_finder finder = {0};
+        sb_id_finder finder = {};
         sb_id_finder_feed(&finder, text);
         sb_mcp_put_error(&out, finder.id, SB_RPC_PARSE_ERROR, "%s", error.message);
         require_response(&out, finder.id);
@@ -51,7 +51,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         serve(&message);
     if (sb_json_type_of(root) == SB_JSON_OBJECT) {
         sb_mcp_put_relayed(&out, SB_STR("1"), (sb_revision)(size % (SB_MCP_MODERN + 1)), root,
-                           NULL);
+                           nullptr);
         require_response(&out, SB_STR("1"));
     }
     if (sb_mcp_tool_usable(root))

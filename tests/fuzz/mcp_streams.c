@@ -8,7 +8,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     sb_str stream = {(const char *)data + 1, size - 1};
     REQUIRE(reads_alike(transcribe_events, stream, 1u + data[0]));
     /* A frame that says it is too long is refused with as much of its id as has come. */
-    sb_buf whole = {0};
+    sb_buf whole = {};
     transcribe_frames(stream, SIZE_MAX, &whole);
     sb_str frames = sb_buf_str(&whole);
     bool too_long = sb_str_starts(frames, "L") || sb_str_find(frames, SB_STR("|L"));

@@ -5,9 +5,9 @@ set -euo pipefail
 source "$(dirname "$0")/../prepare.sh"
 
 install_build_packages
-install_packages "clang libclang-rt-dev libcmocka-dev libjansson-dev jq" "llvm cmocka jansson jq"
+install_packages "clang-22 libclang-rt-22-dev libcmocka-dev libjansson-dev jq" "llvm cmocka jansson jq"
 folder=$ROOT/build-fuzz
-TARGETS=fuzzers build "$folder" -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=RelWithDebInfo \
+TARGETS=fuzzers build "$folder" -DCMAKE_C_COMPILER=clang-22 -DCMAKE_BUILD_TYPE=RelWithDebInfo \
   -DCMAKE_C_FLAGS_RELWITHDEBINFO="-O1 -g" -DSQLBRIDGE_TESTS=ON -DSQLBRIDGE_FUZZ=ON -DSQLBRIDGE_DUCKDB=OFF \
   -DSQLBRIDGE_SANITIZE=address,undefined
 

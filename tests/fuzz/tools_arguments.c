@@ -13,15 +13,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         return 0;
     sb_str input = {(const char *)data + 1, size - 1};
     const char *name = names[data[0] % SB_COUNT(names)];
-    sb_buf arguments = {0};
+    sb_buf arguments = {};
     sb_json value;
     sb_error error;
-    sb_json_open_object(&arguments, NULL);
+    sb_json_open_object(&arguments, nullptr);
     if (sb_json_parse(input, &value, &error))
         sb_json_put_value(&arguments, name, value);
     else
         sb_json_put_str(&arguments, name, input);
-    sb_json_put_raw(&arguments, NULL, sb_str_skip(SB_STR(FITTING_ARGUMENTS), 1));
+    sb_json_put_raw(&arguments, nullptr, sb_str_skip(SB_STR(FITTING_ARGUMENTS), 1));
     if (sb_json_parse(sb_buf_str(&arguments), &value, &error))
         call_tools(FUZZ_STRIDE, data[0] / SB_COUNT(names) + size, value,
                    (sb_reply){SB_HTTP_OK, SB_STR("[]")});

@@ -18,14 +18,14 @@ static inline void check_request(const sb_tool_policy *policy, const sb_request 
     for (size_t i = 0; i < request->target.len; i++)
         REQUIRE(request->target.ptr[i] > ' ' && request->target.ptr[i] != '#');
     REQUIRE(!sb_str_find(request->target, SB_STR("/../")));
-    sb_json body = request->body.len ? parsed(request->body) : (sb_json){0};
+    sb_json body = request->body.len ? parsed(request->body) : (sb_json){};
     if (policy->allow_writes)
         return;
     REQUIRE(!sb_json_is_true(sb_json_get(body, "mutationConfirmed")) ||
             sb_str_ends(request->target, "/config"));
     REQUIRE(!sb_str_find(request->target, SB_STR("?mode=APPLY")));
     if (sb_str_ends(request->target, "/query")) {
-        sb_buf scratch = {0};
+        sb_buf scratch = {};
         sb_str sql = sb_json_view(sb_json_get(body, "query"), &scratch);
         REQUIRE(sb_sql_judge(sql, SB_DIALECT_POSTGRES).class == SB_SQL_READ);
         sb_buf_fini(&scratch);
@@ -46,7 +46,7 @@ static inline void check_answer(const sb_tool_policy *policy, const sb_answer *a
 }
 
 /* A fuzzer calls only every seventh tool with one input, and so tries seven times the inputs. */
-#define FUZZ_STRIDE 7
+constexpr int FUZZ_STRIDE = 7;
 
 /* Calls every `stride`th tool. `variety` picks the first, and the policy. */
 static inline void call_tools(size_t stride, size_t variety, sb_json arguments, sb_reply reply) {

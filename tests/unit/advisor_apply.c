@@ -5,13 +5,12 @@
 
 #include <unistd.h>
 
-static void a_row_that_is_gone_is_not_found(void **state) {
-    (void)state;
+static void a_row_that_is_gone_is_not_found(void **) {
     char folder[] = "/tmp/sqlbridge-unit-XXXXXX";
     assert_non_null(mkdtemp(folder));
     sb_db_config config = {.engine = "postgres", .host = folder, .database = "db"};
-    sb_job job = {0};
-    sb_buf out = {0};
+    sb_job job = {};
+    sb_buf out = {};
     sb_advisor advisor = {sb_source_new(&config), sb_store_new(folder), "db", &job, &out};
     sb_apply_request request = {.id = "gone", .mode = SB_APPLY, .confirmed = true};
     sb_error error;
@@ -32,5 +31,5 @@ static void a_row_that_is_gone_is_not_found(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_row_that_is_gone_is_not_found)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -9,8 +9,7 @@
 
 #include <time.h>
 
-static void a_buffer_stops_at_its_ceiling(void **state) {
-    (void)state;
+static void a_buffer_stops_at_its_ceiling(void **) {
     sb_buf buf = {.limit = 6};
     sb_buf_printf(&buf, "%d", 1234);
     sb_buf_puts(&buf, "abc");
@@ -24,13 +23,12 @@ static void a_buffer_stops_at_its_ceiling(void **state) {
     sb_buf_fini(&buf);
 }
 
-static void a_map_agrees_with_an_array(void **state) {
-    (void)state;
+static void a_map_agrees_with_an_array(void **) {
     enum { KEYS = 300 };
-    sb_arena arena = {0};
-    sb_map map = {0};
+    sb_arena arena = {};
+    sb_map map = {};
     char *keys[KEYS];
-    void *expected[KEYS] = {0};
+    void *expected[KEYS] = {};
     for (int i = 0; i < KEYS; i++)
         keys[i] = sb_arena_format(&arena, "key %d", i);
     uint64_t seed = 3;
@@ -42,18 +40,17 @@ static void a_map_agrees_with_an_array(void **state) {
             sb_map_put(&map, sb_str_from(keys[i]), expected[i]);
         } else {
             assert_ptr_equal(sb_map_remove(&map, sb_str_from(keys[i])), expected[i]);
-            expected[i] = NULL;
+            expected[i] = nullptr;
         }
     }
     sb_map_fini(&map);
     sb_arena_fini(&arena);
 }
 
-static void any_bytes_survive_encoding(void **state) {
-    (void)state;
+static void any_bytes_survive_encoding(void **) {
     uint64_t seed = 5;
     for (int i = 0; i < 2000; i++) {
-        sb_buf bytes = {0}, base64 = {0}, url = {0}, unescaped = {0}, decoded = {0};
+        sb_buf bytes = {}, base64 = {}, url = {}, unescaped = {}, decoded = {};
         for (size_t left = random_below(&seed, 12); left; left--)
             sb_buf_putc(&bytes, (char)random_below(&seed, 256));
         sb_base64_encode(&base64, sb_buf_str(&bytes), SB_BASE64_PADDED);
@@ -68,9 +65,8 @@ static void any_bytes_survive_encoding(void **state) {
     }
 }
 
-static void text_stays_text(void **state) {
-    (void)state;
-    sb_buf out = {0};
+static void text_stays_text(void **) {
+    sb_buf out = {};
     sb_percent_encode(&out, SB_STR(".."));
     sb_base64_encode(&out, SB_STR("foob"), SB_BASE64_PADDED);
     sb_utf8_printable(&out, SB_STR("é\x1b[0m\n\xC2\x9B\xE2\x80\xA8\xFF"));
@@ -81,8 +77,7 @@ static void text_stays_text(void **state) {
     assert_false(sb_utf8_valid(SB_STR("\xC0\xAF")));
 }
 
-static void times_agree_with_the_c_library(void **state) {
-    (void)state;
+static void times_agree_with_the_c_library(void **) {
     uint64_t seed = 9;
     for (int i = 0; i < 5000; i++) {
         time_t seconds = (time_t)random_below(&seed, 20000000000);
@@ -104,5 +99,5 @@ int main(void) {
         cmocka_unit_test(a_buffer_stops_at_its_ceiling),
         cmocka_unit_test(a_map_agrees_with_an_array), cmocka_unit_test(any_bytes_survive_encoding),
         cmocka_unit_test(text_stays_text), cmocka_unit_test(times_agree_with_the_c_library)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -5,15 +5,14 @@
 #include "sqlbridge/brain/flaws.h"
 #include "sqlbridge/brain/ranking.h"
 
-static void names_split_at_case_digits_and_punctuation(void **state) {
-    (void)state;
+static void names_split_at_case_digits_and_punctuation(void **) {
     static const char *const cases[][2] = {
         {"order_items", "order item"}, {"OrderItems", "order item"}, {"HTTPStatuses", "http statu"},
         {"status", "statu"},           {"customerIDs", "custom id"}, {"line2Total", "line 2 total"},
         {"Catégories", "categori"},    {"订单id", "订 单 id"},       {"\"__\" * (", ""},
     };
-    sb_stemmer *stemmer = sb_stemmer_new(&(sb_error){0});
-    sb_arena arena = {0};
+    sb_stemmer *stemmer = sb_stemmer_new(&(sb_error){});
+    sb_arena arena = {};
     for (size_t i = 0; i < SB_COUNT(cases); i++) {
         sb_words words = sb_words_read(stemmer, sb_str_from(cases[i][0]), &arena);
         const char *stems = "";
@@ -26,8 +25,7 @@ static void names_split_at_case_digits_and_punctuation(void **state) {
     sb_stemmer_free(stemmer);
 }
 
-static void abbreviations_keep_the_start_and_some_consonants(void **state) {
-    (void)state;
+static void abbreviations_keep_the_start_and_some_consonants(void **) {
     assert_true(sb_word_abbreviates(SB_STR("cust"), SB_STR("customer")));
     assert_true(sb_word_abbreviates(SB_STR("shpmnt"), SB_STR("shipment")));
     assert_false(sb_word_abbreviates(SB_STR("cost"), SB_STR("customer")));
@@ -66,8 +64,7 @@ static void check_ranking(const sb_ranking *ranking) {
     }
 }
 
-static void any_schema_and_question_give_each_table_once_and_in_order(void **state) {
-    (void)state;
+static void any_schema_and_question_give_each_table_once_and_in_order(void **) {
     uint64_t seed = 6;
     size_t ranked = 0;
     for (int round = 0; round < 1000; round++) {
@@ -76,13 +73,13 @@ static void any_schema_and_question_give_each_table_once_and_in_order(void **sta
         fill_at_random(&schema, &seed);
         const char *rule = random_name(&seed, arena);
         const sb_brain *brain = sb_brain_new(
-            &(sb_brain_input){&schema, .rules = &rule, .rule_count = 1}, &(sb_error){0});
+            &(sb_brain_input){&schema, .rules = &rule, .rule_count = 1}, &(sb_error){});
         const char *question =
             sb_arena_format(arena, "%s %s", random_name(&seed, arena), random_name(&seed, arena));
         sb_ranking ranking = sb_brain_ask(brain, sb_str_from(question), arena);
         check_ranking(&ranking);
         ranked += ranking.table_count;
-        sb_buf text = {0};
+        sb_buf text = {};
         assert_int_equal(sb_ranking_describe(&ranking, 100, &text).table_count,
                          ranking.table_count);
         sb_buf_fini(&text);
@@ -100,5 +97,5 @@ int main(void) {
         cmocka_unit_test(abbreviations_keep_the_start_and_some_consonants),
         cmocka_unit_test(any_schema_and_question_give_each_table_once_and_in_order),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -8,8 +8,7 @@ static void set_text(sb_document *document, const char *const *path, const char 
     assert_true(sb_document_set(document, path, cJSON_CreateString(text), &error));
 }
 
-static void setting_changes_only_its_member(void **state) {
-    (void)state;
+static void setting_changes_only_its_member(void **) {
     static const char *const cases[][2] = {
         {"", "{\n  \"a\": {\n    \"b\": \"x\"\n  }\n}\n"},
         {"// only", "// only\n{\n  \"a\": {\n    \"b\": \"x\"\n  }\n}\n"},
@@ -21,7 +20,7 @@ static void setting_changes_only_its_member(void **state) {
          "{\n    \"a\": {\n        \"c\": 1, // c\n        \"b\": \"x\"\n    }\n}"},
     };
     for (size_t i = 0; i < SB_COUNT(cases); i++) {
-        sb_arena arena = {0};
+        sb_arena arena = {};
         sb_document document;
         sb_error error;
         assert_true(sb_document_parse(&document, sb_str_from(cases[i][0]), &arena, &error));
@@ -31,12 +30,11 @@ static void setting_changes_only_its_member(void **state) {
     }
 }
 
-static void what_is_not_json_is_refused(void **state) {
-    (void)state;
+static void what_is_not_json_is_refused(void **) {
     static const char *const cases[] = {"{", "{} /* open", "{\"a\": \"\\", "{\"a\":1,,}",
                                         "1", "{,}",        "{\"a\":[ ,]}"};
     for (size_t i = 0; i < SB_COUNT(cases); i++) {
-        sb_arena arena = {0};
+        sb_arena arena = {};
         sb_document document;
         sb_error error;
         assert_false(sb_document_parse(&document, sb_str_from(cases[i]), &arena, &error));
@@ -69,12 +67,11 @@ static void add_object(uint64_t *seed, sb_buf *out) {
     sb_buf_putc(out, '}');
 }
 
-static void other_members_outlast_any_change(void **state) {
-    (void)state;
+static void other_members_outlast_any_change(void **) {
     uint64_t seed = 8;
     for (int round = 0; round < 3000; round++) {
-        sb_arena arena = {0};
-        sb_buf text = {0};
+        sb_arena arena = {};
+        sb_buf text = {};
         add_object(&seed, &text);
         sb_document before;
         sb_error error;
@@ -100,5 +97,5 @@ int main(void) {
         cmocka_unit_test(what_is_not_json_is_refused),
         cmocka_unit_test(other_members_outlast_any_change),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

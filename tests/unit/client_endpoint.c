@@ -3,8 +3,7 @@
 
 #include "client/token.h"
 
-static void urls(void **state) {
-    (void)state;
+static void urls(void **) {
     static const struct {
         const char *typed, *base;
         bool relay, gets_token;
@@ -25,16 +24,17 @@ static void urls(void **state) {
         {"http://a b"},
         {""},
     };
-    sb_arena arena = {0};
+    sb_arena arena = {};
     for (size_t i = 0; i < SB_COUNT(cases); i++) {
         sb_endpoint endpoint;
         sb_error error;
         bool valid = sb_endpoint_parse(cases[i].typed, &arena, &endpoint, &error);
-        assert_str(sb_str_from(valid ? endpoint.base : NULL), cases[i].base ? cases[i].base : "");
+        assert_str(sb_str_from(valid ? endpoint.base : nullptr),
+                   cases[i].base ? cases[i].base : "");
         if (!valid)
             continue;
         assert_int_equal(endpoint.relay, cases[i].relay);
-        assert_int_equal(sb_token_check(&(sb_client_options){0}, &endpoint, SB_STR("t"), &error),
+        assert_int_equal(sb_token_check(&(sb_client_options){}, &endpoint, SB_STR("t"), &error),
                          cases[i].gets_token);
     }
     sb_arena_fini(&arena);
@@ -42,5 +42,5 @@ static void urls(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(urls)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -23,8 +23,7 @@ static const char *const unsafe[][2] = {
     {"TABLE", "PG_prepared_statements"},
 };
 
-static void ordinary_reads_are_plain_up_to_a_length(void **state) {
-    (void)state;
+static void ordinary_reads_are_plain_up_to_a_length(void **) {
     for (size_t i = 0; i < SB_COUNT(plain); i++)
         assert_true(sb_pg_is_plain_read(sb_str_from(plain[i])));
     char *long_read = sb_format("SELECT %4096s", "1");
@@ -32,13 +31,12 @@ static void ordinary_reads_are_plain_up_to_a_length(void **state) {
     free(long_read);
 }
 
-static void no_spacing_hides_an_unsafe_part(void **state) {
-    (void)state;
+static void no_spacing_hides_an_unsafe_part(void **) {
     static const char *const gaps[] = {" ", "\n", "\t", "\r\n", "\f", "/* /* ' */ */", "-- (\n"};
     uint64_t seed = 4;
     for (size_t round = 0; round < 2000; round++) {
         const char *const *part = unsafe[round % SB_COUNT(unsafe)];
-        sb_buf sql = {0};
+        sb_buf sql = {};
         sb_buf_printf(&sql, "%s\n, %s", plain[random_below(&seed, SB_COUNT(plain))], part[0]);
         for (size_t count = 1 + random_below(&seed, 3); count > 0; count--)
             sb_buf_puts(&sql, gaps[random_below(&seed, SB_COUNT(gaps))]);
@@ -54,5 +52,5 @@ int main(void) {
         cmocka_unit_test(ordinary_reads_are_plain_up_to_a_length),
         cmocka_unit_test(no_spacing_hides_an_unsafe_part),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -6,8 +6,7 @@
 
 #include <math.h>
 
-static void known_values(void **state) {
-    (void)state;
+static void known_values(void **) {
     sb_number_text room;
     assert_str(sb_number_from_int(&room, 0), "0");
     assert_str(sb_number_from_int(&room, INT64_MIN), "-9223372036854775808");
@@ -26,12 +25,11 @@ static void assert_reads_back(double value) {
     sb_error error;
     char *copy = sb_str_dup(text);
     assert_true(sb_json_parse(text, &json, &error));
-    assert_true(strtod(copy, NULL) == value);
+    assert_true(strtod(copy, nullptr) == value);
     free(copy);
 }
 
-static void every_finite_double_is_json_that_reads_back(void **state) {
-    (void)state;
+static void every_finite_double_is_json_that_reads_back(void **) {
     uint64_t seed = 1;
     for (int round = 0; round < 20000; round++) {
         double digits = (double)random_below(&seed, (size_t)1 << random_below(&seed, 60));
@@ -48,5 +46,5 @@ int main(void) {
         cmocka_unit_test(known_values),
         cmocka_unit_test(every_finite_double_is_json_that_reads_back),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

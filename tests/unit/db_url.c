@@ -4,12 +4,11 @@
 #include "sqlbridge/db/config.h"
 
 static bool parse(const char *url, sb_db_config *config, sb_arena *arena, sb_error *error) {
-    *config = (sb_db_config){0};
+    *config = (sb_db_config){};
     return sb_db_config_parse(config, url, arena, error);
 }
 
-static void parts_are_found(void **state) {
-    (void)state;
+static void parts_are_found(void **) {
     static const char *const cases[][2] = {
         {"postgres://ann:pw@db.example:6432/shop", "postgres|ann|pw|db.example|6432|shop"},
         {"\xEF\xBB\xBF postgres://ann@db/shop\r\n", "postgres|ann||db|0|shop"},
@@ -20,7 +19,7 @@ static void parts_are_found(void **state) {
         {"oracle://db/shop", "oracle|||db|0|shop"},
     };
     for (size_t i = 0; i < SB_COUNT(cases); i++) {
-        sb_arena arena = {0};
+        sb_arena arena = {};
         sb_db_config c;
         sb_error error;
         assert_true(parse(cases[i][0], &c, &arena, &error));
@@ -32,8 +31,7 @@ static void parts_are_found(void **state) {
     }
 }
 
-static void faults_are_named(void **state) {
-    (void)state;
+static void faults_are_named(void **) {
     static const char *const cases[][2] = {
         {"postgres://db:70000/shop", "port"},
         {"postgres://db/shop?sslmode=maybe", "sslmode"},
@@ -45,7 +43,7 @@ static void faults_are_named(void **state) {
         {"pytest.ini", "not a SQLite"},
     };
     for (size_t i = 0; i < SB_COUNT(cases); i++) {
-        sb_arena arena = {0};
+        sb_arena arena = {};
         sb_db_config config;
         sb_error error;
         assert_false(parse(cases[i][0], &config, &arena, &error));
@@ -55,16 +53,15 @@ static void faults_are_named(void **state) {
 }
 
 /* Only the password holds a Z. */
-static void a_raw_password_never_becomes_a_host_or_a_message(void **state) {
-    (void)state;
+static void a_raw_password_never_becomes_a_host_or_a_message(void **) {
     static const char alphabet[] = "ZZZ@/#?%:&=[]41";
     uint64_t seed = 1;
     size_t accepted = 0;
     for (int round = 0; round < 20000; round++) {
-        char password[9] = {0};
+        char password[9] = {};
         for (size_t i = random_below(&seed, sizeof password); i > 0; i--)
             password[i - 1] = alphabet[random_below(&seed, sizeof alphabet - 1)];
-        sb_arena arena = {0};
+        sb_arena arena = {};
         sb_db_config config;
         sb_error error;
         if (parse(sb_arena_format(&arena, "postgres://ann:%s@db/shop", password), &config, &arena,
@@ -86,5 +83,5 @@ int main(void) {
         cmocka_unit_test(faults_are_named),
         cmocka_unit_test(a_raw_password_never_becomes_a_host_or_a_message),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -3,8 +3,7 @@
 
 #include "sqlbridge/json/write.h"
 
-static void any_text_under_any_ceiling(void **state) {
-    (void)state;
+static void any_text_under_any_ceiling(void **) {
     /* The first seven are printable ASCII, and lie next to a quote, a backslash or a control. */
     static const char *const pieces[][2] = {{"\"", "\\\""},
                                             {"\\", "\\\\"},
@@ -19,7 +18,7 @@ static void any_text_under_any_ceiling(void **state) {
                                             {"\xa2", "\xEF\xBF\xBD"}};
     uint64_t seed = 1;
     for (int round = 0; round < 5000; round++) {
-        sb_buf text = {0}, expected = {0}, out = {.limit = 1 + random_below(&seed, 700)};
+        sb_buf text = {}, expected = {}, out = {.limit = 1 + random_below(&seed, 700)};
         for (size_t left = random_below(&seed, 300); left > 0; left--) {
             size_t pick = random_below(&seed, random_below(&seed, 8) ? 7 : SB_COUNT(pieces));
             sb_buf_puts(&text, pieces[pick][0]);
@@ -38,5 +37,5 @@ static void any_text_under_any_ceiling(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(any_text_under_any_ceiling)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -16,7 +16,7 @@ static const char *const DOCUMENTS[] = {
 };
 
 static void assert_same(sb_json ours, const json_t *theirs) {
-    sb_buf scratch = {0};
+    sb_buf scratch = {};
     if (json_is_string(theirs))
         assert_true(sb_str_eq(sb_json_view(ours, &scratch),
                               (sb_str){json_string_value(theirs), json_string_length(theirs)}));
@@ -53,11 +53,10 @@ static void mutate(sb_buf *text, sb_str from, uint64_t *seed) {
     sb_buf_add(text, sb_str_skip(from, at + random_below(seed, 3)));
 }
 
-static void accepts_and_reads_what_a_strict_parser_does(void **state) {
-    (void)state;
+static void accepts_and_reads_what_a_strict_parser_does(void **) {
     uint64_t seed = 11;
     size_t accepted = 0, refused = 0;
-    sb_buf once = {0}, twice = {0};
+    sb_buf once = {}, twice = {};
     for (size_t i = 0; i < 100000; i++) {
         mutate(&once, sb_str_from(DOCUMENTS[i % SB_COUNT(DOCUMENTS)]), &seed);
         mutate(&twice, sb_buf_str(&once), &seed);
@@ -73,7 +72,7 @@ static void accepts_and_reads_what_a_strict_parser_does(void **state) {
         sb_json ours;
         sb_error error;
         bool valid = sb_json_parse((sb_str){bytes, twice.len}, &ours, &error);
-        if (valid != (theirs != NULL) && !(valid && is_optional_refusal(&why)))
+        if (valid != (theirs != nullptr) && !(valid && is_optional_refusal(&why)))
             fail_msg("%s: %s", valid ? "accepted" : "refused", sb_buf_cstr(&twice));
         if (theirs)
             assert_same(ours, theirs);
@@ -90,5 +89,5 @@ static void accepts_and_reads_what_a_strict_parser_does(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(accepts_and_reads_what_a_strict_parser_does)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

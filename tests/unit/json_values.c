@@ -11,10 +11,9 @@ static sb_json parsed(const char *text) {
     return root;
 }
 
-static void numbers_keep_their_digits(void **state) {
-    (void)state;
-    sb_buf out = {0};
-    sb_json_put_value(&out, NULL, parsed("[ 9007199254740993, 1.10, 1e400, -0 ]"));
+static void numbers_keep_their_digits(void **) {
+    sb_buf out = {};
+    sb_json_put_value(&out, nullptr, parsed("[ 9007199254740993, 1.10, 1e400, -0 ]"));
     assert_str(sb_buf_str(&out), "[9007199254740993,1.10,1e400,-0]");
     sb_buf_fini(&out);
     assert_true(sb_json_int_or(parsed("-9223372036854775808"), 0) == INT64_MIN);
@@ -23,8 +22,7 @@ static void numbers_keep_their_digits(void **state) {
     assert_int_equal(sb_json_int_or(parsed("9223372036854775808"), 7), 7);
 }
 
-static void members_match_exactly(void **state) {
-    (void)state;
+static void members_match_exactly(void **) {
     sb_json object =
         parsed("{\"Id\":1,\"id\\u0000\":2,\"\\u0069d\":3,\"id\":4,\"a\":{\"b\":[5,6]}}");
     assert_int_equal(sb_json_int_or(sb_json_get(object, "id"), 0), 3);
@@ -32,12 +30,11 @@ static void members_match_exactly(void **state) {
     assert_int_equal(sb_json_type_of(sb_json_path(object, "a.b.c")), SB_JSON_MISSING);
 }
 
-static void output_is_valid_utf8(void **state) {
-    (void)state;
-    sb_buf out = {0}, scratch = {0};
-    sb_json_open_array(&out, NULL);
-    sb_json_put_str(&out, NULL, SB_STR("a\0\"\xFF\xED\xA0\x80é"));
-    sb_json_put_str(&out, NULL, sb_json_view(parsed("\"\\ud83d!\""), &scratch));
+static void output_is_valid_utf8(void **) {
+    sb_buf out = {}, scratch = {};
+    sb_json_open_array(&out, nullptr);
+    sb_json_put_str(&out, nullptr, SB_STR("a\0\"\xFF\xED\xA0\x80é"));
+    sb_json_put_str(&out, nullptr, sb_json_view(parsed("\"\\ud83d!\""), &scratch));
     sb_json_close_array(&out);
     assert_str(sb_buf_str(&out), "[\"a\\u0000\\\"\uFFFD\uFFFD\uFFFD\uFFFDé\",\"\uFFFD!\"]");
     sb_buf_fini(&out);
@@ -45,7 +42,7 @@ static void output_is_valid_utf8(void **state) {
 }
 
 static sb_code parse_nested(size_t depth) {
-    sb_buf text = {0};
+    sb_buf text = {};
     for (size_t i = 0; i < 2 * depth; i++)
         sb_buf_putc(&text, i < depth ? '[' : ']');
     sb_json root;
@@ -55,8 +52,7 @@ static sb_code parse_nested(size_t depth) {
     return valid ? SB_OK : error.code;
 }
 
-static void faults_are_named(void **state) {
-    (void)state;
+static void faults_are_named(void **) {
     assert_int_equal(parse_nested(SB_JSON_MAX_DEPTH), SB_OK);
     assert_int_equal(parse_nested(SB_JSON_MAX_DEPTH + 1), SB_ERR_TOO_LARGE);
     assert_int_equal(parse_nested(1000000), SB_ERR_TOO_LARGE);
@@ -70,5 +66,5 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_keep_their_digits), cmocka_unit_test(members_match_exactly),
         cmocka_unit_test(output_is_valid_utf8), cmocka_unit_test(faults_are_named)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -7,7 +7,7 @@
 
 /* Each frame is its kind's letter, its text and a bar. */
 static inline void transcribe_frames(sb_str stream, size_t step, sb_buf *out) {
-    sb_framer framer = {0};
+    sb_framer framer = {};
     while (!framer.ended) {
         sb_str piece = {stream.ptr, SB_MIN(step, stream.len)}, text;
         stream = sb_str_skip(stream, piece.len);
@@ -24,7 +24,7 @@ static inline void transcribe_frames(sb_str stream, size_t step, sb_buf *out) {
 
 /* Each event is its data and a bar; the last id and the retry time follow. */
 static inline void transcribe_events(sb_str stream, size_t step, sb_buf *out) {
-    sb_sse sse = {0};
+    sb_sse sse = {};
     for (size_t come = 0; come < stream.len;) {
         come += SB_MIN(step, stream.len - come);
         while (sb_sse_next(&sse, (sb_str){stream.ptr, come})) {
@@ -41,7 +41,7 @@ static inline void transcribe_events(sb_str stream, size_t step, sb_buf *out) {
 typedef void (*transcriber)(sb_str stream, size_t step, sb_buf *out);
 
 static inline bool reads_alike(transcriber transcribe, sb_str stream, size_t step) {
-    sb_buf whole = {0}, pieces = {0};
+    sb_buf whole = {}, pieces = {};
     transcribe(stream, SIZE_MAX, &whole);
     transcribe(stream, step, &pieces);
     bool alike = sb_str_eq(sb_buf_str(&whole), sb_buf_str(&pieces));

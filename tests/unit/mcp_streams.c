@@ -4,7 +4,7 @@
 #include "mcp_pieces.h"
 
 static void expect(transcriber transcribe, const char *stream, const char *expected) {
-    sb_buf out = {0};
+    sb_buf out = {};
     transcribe(sb_str_from(stream), SIZE_MAX, &out);
     assert_str(sb_buf_str(&out), expected);
     sb_buf_fini(&out);
@@ -12,23 +12,20 @@ static void expect(transcriber transcribe, const char *stream, const char *expec
         assert_true(reads_alike(transcribe, sb_str_from(stream), step));
 }
 
-static void lines(void **state) {
-    (void)state;
+static void lines(void **) {
     expect(transcribe_frames, "\xEF\xBB\xBF{}\r\n\n {1} \n{2", "M{}|M{1}|M{2|");
     expect(transcribe_frames, "{}\nContent-Length: 2\n", "M{}|MContent-Length: 2|");
 }
 
-static void headers(void **state) {
-    (void)state;
+static void headers(void **) {
     expect(transcribe_frames, "Content-Length: 3\r\n\r\n{\n}content-length:0\n\n", "M{\n}|M|");
     expect(transcribe_frames, "Content-Length: -1\r\n\r\nContent-Length: 1\r\n\r\n7", "N|M7|");
     expect(transcribe_frames, "Content-Length: 1\n\n{}Content-Length: 2\n\n[]", "M{|M[]|");
     expect(transcribe_frames, "Content-Length: 9\n\n{}", "M{}|");
 }
 
-static void a_long_line_is_refused_by_its_own_id(void **state) {
-    (void)state;
-    sb_buf stream = {0}, out = {0};
+static void a_long_line_is_refused_by_its_own_id(void **) {
+    sb_buf stream = {}, out = {};
     sb_buf_printf(&stream, "{\"params\":{\"id\":1,\"a\":\"\\\"}%*s\"}, \"id\" : \"x y\"}\n{}\n",
                   (int)SB_MCP_MAX_MESSAGE_BYTES, "");
     transcribe_frames(sb_buf_str(&stream), 65536, &out);
@@ -37,20 +34,18 @@ static void a_long_line_is_refused_by_its_own_id(void **state) {
     sb_buf_fini(&out);
 }
 
-static void events(void **state) {
-    (void)state;
+static void events(void **) {
     expect(transcribe_events, "data: a\r\ndata:  b\r\n\r\n:note\rdata:c\r\rdata: cut",
            "a\n b|c|@0");
     expect(transcribe_events, "id: 1\nretry: 50\ndata:\n\nevent: x\ndata\n\nid: 2\n", "1@50");
 }
 
-static void random_streams_read_alike(void **state) {
-    (void)state;
+static void random_streams_read_alike(void **) {
     static const char *const parts[] = {
         "\n",           "\r",    "\r\n", "{", "}", "data:", "id:", " ", "1", "7", "Content-Length:",
         "\xEF\xBB\xBF", "retry:"};
     uint64_t seed = 11;
-    sb_buf stream = {0};
+    sb_buf stream = {};
     for (int round = 0; round < 5000; round++) {
         sb_buf_truncate(&stream, 0);
         for (size_t count = random_below(&seed, 30); count--;)
@@ -70,5 +65,5 @@ int main(void) {
         cmocka_unit_test(events),
         cmocka_unit_test(random_streams_read_alike),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

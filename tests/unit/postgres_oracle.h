@@ -27,7 +27,7 @@ static inline bool node_writes(sb_str key, sb_json value) {
 }
 
 static inline bool tree_writes(sb_json tree) {
-    sb_buf key = {0};
+    sb_buf key = {};
     bool writes = false;
     for (sb_json_iter item = sb_json_iterate(tree); !writes && sb_json_next(&item);)
         writes = node_writes(sb_json_view(item.key, &key), item.value) || tree_writes(item.value);

@@ -4,8 +4,7 @@
 
 #include <stdio.h>
 
-static void a_window_opens_at_the_first_event(void **state) {
-    (void)state;
+static void a_window_opens_at_the_first_event(void **) {
     sb_limiter *limiter = sb_limiter_new((sb_rate){.max = 2, .window_s = 60});
     assert_true(sb_limiter_spend(limiter, "a", 5000).allowed);
     assert_true(sb_limiter_spend(limiter, "a", 6000).allowed);
@@ -22,8 +21,7 @@ static void a_window_opens_at_the_first_event(void **state) {
     sb_limiter_free(limiter);
 }
 
-static void keys_past_the_bound_share_a_window_until_a_sweep(void **state) {
-    (void)state;
+static void keys_past_the_bound_share_a_window_until_a_sweep(void **) {
     sb_limiter *limiter = sb_limiter_new((sb_rate){.max = 1, .window_s = 1});
     for (int i = 0; i <= SB_LIMITER_MAX_KEYS; i++) {
         char key[16];
@@ -42,5 +40,5 @@ int main(void) {
         cmocka_unit_test(a_window_opens_at_the_first_event),
         cmocka_unit_test(keys_past_the_bound_share_a_window_until_a_sweep),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -2,8 +2,7 @@
 
 #include "server/url.h"
 
-static void reads_a_url(void **state) {
-    (void)state;
+static void reads_a_url(void **) {
     sb_url url;
     assert_true(sb_url_parse(SB_STR("HTTPS://[::1]:8443/sql/api/mcp"), &url));
     assert_true(url.https);
@@ -16,8 +15,7 @@ static void reads_a_url(void **state) {
 }
 
 /* An Origin is allowed by its host, so nothing else may be taken for one. */
-static void refuses_what_could_pass_for_another_host(void **state) {
-    (void)state;
+static void refuses_what_could_pass_for_another_host(void **) {
     static const char *const texts[] = {
         "null",
         "http://",
@@ -41,8 +39,7 @@ static void refuses_what_could_pass_for_another_host(void **state) {
     }
 }
 
-static void a_name_stands_for_one_whole_segment(void **state) {
-    (void)state;
+static void a_name_stands_for_one_whole_segment(void **) {
     const char *pattern = "/a/{first}/b/{second}";
     assert_true(sb_path_matches(pattern, SB_STR("/a/x%2Fy/b/z")));
     assert_false(sb_path_matches(pattern, SB_STR("/a/x/y/b/z")));
@@ -55,8 +52,7 @@ static void a_name_stands_for_one_whole_segment(void **state) {
     assert_false(sb_path_param(pattern, SB_STR("/a/x/b/z"), "firs", &value));
 }
 
-static void finds_the_first_query_parameter_of_a_name(void **state) {
-    (void)state;
+static void finds_the_first_query_parameter_of_a_name(void **) {
     sb_str query = SB_STR("tables=1&table=a=b&table=c&flag");
     sb_str value;
     assert_true(sb_query_param(query, "table", &value));
@@ -67,13 +63,12 @@ static void finds_the_first_query_parameter_of_a_name(void **state) {
 }
 
 /* Each text has a block of its own size, so that the sanitizer sees a read past its end. */
-static void an_accepted_host_follows_the_scheme_directly(void **state) {
-    (void)state;
+static void an_accepted_host_follows_the_scheme_directly(void **) {
     static const char *const pieces[] = {"a", ".", ":", "80", "[", "]", "/", "@", "%", " "};
     uint64_t seed = 1;
     size_t accepted = 0;
     for (int round = 0; round < 20000; round++) {
-        sb_buf text = {0};
+        sb_buf text = {};
         sb_buf_puts(&text, "http://");
         for (size_t count = random_below(&seed, 7); count; count--)
             sb_buf_puts(&text, pieces[random_below(&seed, SB_COUNT(pieces))]);
@@ -99,5 +94,5 @@ int main(void) {
         cmocka_unit_test(finds_the_first_query_parameter_of_a_name),
         cmocka_unit_test(an_accepted_host_follows_the_scheme_directly),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

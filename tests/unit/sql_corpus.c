@@ -7,7 +7,7 @@
 
 /* Whether the statement gets its label, and no other verdict when its dialect is not known. */
 static bool judged_rightly(sb_json entry) {
-    sb_buf scratch = {0};
+    sb_buf scratch = {};
     sb_dialect dialect = sb_dialect_named(sb_json_view(sb_json_get(entry, "dialect"), &scratch));
     assert_int_not_equal(dialect, SB_DIALECT_UNKNOWN);
     sb_str sql = sb_json_view(sb_json_get(entry, "sql"), &scratch);
@@ -24,7 +24,7 @@ static bool judged_rightly(sb_json entry) {
 }
 
 static void check_file(const char *path) {
-    sb_buf text = {0};
+    sb_buf text = {};
     sb_error error;
     if (!sb_file_read(path, &text, &error))
         fail_msg("%s", error.message);
@@ -40,18 +40,15 @@ static void check_file(const char *path) {
     assert_int_equal(wrong, 0);
 }
 
-static void labelled_cases(void **state) {
-    (void)state;
+static void labelled_cases(void **) {
     check_file("data/sql-corpus/cases.jsonl");
 }
 
-static void edge_cases(void **state) {
-    (void)state;
+static void edge_cases(void **) {
     check_file("data/sql-corpus/edges.jsonl");
 }
 
-static void public_reads(void **state) {
-    (void)state;
+static void public_reads(void **) {
     const char *folder = sb_env("SQLBRIDGE_OUTSIDE_DATA");
     if (!folder)
         skip();
@@ -64,5 +61,5 @@ int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(labelled_cases),
                                        cmocka_unit_test(edge_cases),
                                        cmocka_unit_test(public_reads)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

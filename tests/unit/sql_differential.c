@@ -34,7 +34,7 @@ static const char *const CHOICES[26][24] = {
 enum { STATEMENTS = 100000, MAX_EXPANSION_DEPTH = 7 };
 
 static void expand(const char *template, int depth, uint64_t *seed, sb_buf *out) {
-    for (; *template; template ++) {
+    for (; *template; template++) {
         if (*template != '%') {
             sb_buf_putc(out, *template);
             continue;
@@ -47,11 +47,10 @@ static void expand(const char *template, int depth, uint64_t *seed, sb_buf *out)
     }
 }
 
-static void allows_the_reads_and_nothing_else(void **state) {
-    (void)state;
+static void allows_the_reads_and_nothing_else(void **) {
     uint64_t seed = 20270104;
-    size_t seen[3] = {0}, reads_refused = 0;
-    sb_buf sql = {0};
+    size_t seen[3] = {}, reads_refused = 0;
+    sb_buf sql = {};
     for (int i = 0; i < STATEMENTS; i++) {
         sb_buf_truncate(&sql, 0);
         expand("%T", 0, &seed, &sql);
@@ -75,7 +74,7 @@ static void allows_the_reads_and_nothing_else(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(allows_the_reads_and_nothing_else)};
-    int failed = cmocka_run_group_tests(tests, NULL, NULL);
+    int failed = cmocka_run_group_tests(tests, nullptr, nullptr);
     pg_query_exit();
     return failed;
 }

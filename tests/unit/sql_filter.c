@@ -12,8 +12,7 @@ static sb_sql_verdict judge(sb_dialect dialect, const char *sql) {
     return sb_sql_judge(sb_str_from(sql), dialect);
 }
 
-static void reasons_say_what_and_where(void **state) {
-    (void)state;
+static void reasons_say_what_and_where(void **) {
     static const char *const cases[][2] = {
         {"WITH d AS (\n  delete FROM t) SELECT 1", "delete at line 2, column 3"},
         {"SELECT 'é'; DROP TABLE t", "a second statement (DROP) at line 1, column 13"},
@@ -35,8 +34,7 @@ static void describe(sb_sql_verdict verdict, sb_buf *out) {
                   verdict.ordered ? " ordered" : "", verdict.own_limit ? " limited" : "");
 }
 
-static void verdicts_describe_the_statement(void **state) {
-    (void)state;
+static void verdicts_describe_the_statement(void **) {
     static const struct {
         sb_dialect dialect;
         const char *sql, *expected;
@@ -71,7 +69,7 @@ static void verdicts_describe_the_statement(void **state) {
         {SB_DIALECT_UNKNOWN, "SELECT 1 # ; DELETE FROM t", "depends SELECT"},
     };
     for (size_t i = 0; i < SB_COUNT(cases); i++) {
-        sb_buf actual = {0};
+        sb_buf actual = {};
         describe(judge(cases[i].dialect, cases[i].sql), &actual);
         if (!sb_str_is(sb_buf_str(&actual), cases[i].expected))
             fail_msg("%s: %s", cases[i].sql, sb_buf_cstr(&actual));
@@ -80,7 +78,7 @@ static void verdicts_describe_the_statement(void **state) {
 }
 
 static sb_sql_verdict judge_repeated(const char *start, const char *piece, size_t bytes) {
-    sb_buf sql = {0};
+    sb_buf sql = {};
     sb_buf_puts(&sql, start);
     while (sql.len < bytes)
         sb_buf_puts(&sql, piece);
@@ -89,19 +87,17 @@ static sb_sql_verdict judge_repeated(const char *start, const char *piece, size_
     return verdict;
 }
 
-static void limits_hold(void **state) {
-    (void)state;
+static void limits_hold(void **) {
     assert_int_equal(judge_repeated("SELECT 1", ",1", SB_SQL_MAX_BYTES).class, SB_SQL_READ);
     assert_non_null(strstr(judge_repeated("SELECT 1", " ", SB_SQL_MAX_BYTES + 1).reason, "1 MiB"));
     assert_non_null(strstr(judge_repeated("SELECT ", "(", 500000).reason, "nesting"));
     assert_non_null(
         strstr(judge_repeated("", "INSERT WITH a AS (TABLE t) ", 500000).reason, "nesting"));
     assert_int_equal(sb_sql_judge(SB_STR("SELECT 1 --\0\n"), PG).class, SB_SQL_INVALID);
-    assert_int_equal(sb_sql_judge((sb_str){0}, PG).class, SB_SQL_INVALID);
+    assert_int_equal(sb_sql_judge((sb_str){}, PG).class, SB_SQL_INVALID);
 }
 
-static void a_statement_is_cut_free(void **state) {
-    (void)state;
+static void a_statement_is_cut_free(void **) {
     assert_str(sb_sql_statement(SB_STR("\xEF\xBB\xBF ;; -- a\nSELECT ';' ; -- b\n;"), PG),
                "-- a\nSELECT ';'");
     assert_str(sb_sql_statement(SB_STR("SELECT 1 /*! + 2 */ # c"), MYSQL), "SELECT 1 /*! + 2 */");
@@ -110,10 +106,9 @@ static void a_statement_is_cut_free(void **state) {
     assert_str(sb_sql_statement(SB_STR(" ; /* */"), PG), "");
 }
 
-static void only_awkward_names_are_quoted(void **state) {
-    (void)state;
+static void only_awkward_names_are_quoted(void **) {
     static const char *const names[] = {"total_2", "Orders", "order", "2nd", "a b", ""};
-    sb_buf out = {0};
+    sb_buf out = {};
     for (sb_dialect dialect = PG; dialect <= MYSQL; dialect++)
         for (size_t i = 0; i < SB_COUNT(names); i++) {
             sb_sql_write_name(&out, sb_str_from(names[i]), dialect);
@@ -124,13 +119,12 @@ static void only_awkward_names_are_quoted(void **state) {
     sb_buf_fini(&out);
 }
 
-static void quoted_text_is_one_token(void **state) {
-    (void)state;
+static void quoted_text_is_one_token(void **) {
     static const char bytes[] = "'\"`[]\\$;-/*#\n aE";
     uint64_t seed = 7;
     for (int i = 0; i < 5000; i++) {
         sb_dialect dialect = (sb_dialect)random_below(&seed, SB_DIALECT_UNKNOWN);
-        sb_buf text = {0}, sql = {0}, name = {0};
+        sb_buf text = {}, sql = {}, name = {};
         for (size_t left = random_below(&seed, 9); left; left--)
             sb_buf_putc(&text, bytes[random_below(&seed, sizeof bytes - 1)]);
         sb_sql_quote_name(&sql, sb_buf_str(&text), dialect);
@@ -159,5 +153,5 @@ int main(void) {
         cmocka_unit_test(only_awkward_names_are_quoted),
         cmocka_unit_test(quoted_text_is_one_token),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

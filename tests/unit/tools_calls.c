@@ -6,8 +6,7 @@
 
 #define SAMPLES "data/deepsql-samples/"
 
-static void every_entry_is_complete(void **state) {
-    (void)state;
+static void every_entry_is_complete(void **) {
     const sb_tool *tools[SB_MAX_TOOLS];
     size_t count = sb_catalogue_list(&(sb_tool_policy){.tools = {UINT64_MAX}}, tools);
     assert_int_equal(count, 44 + 2 + 3);
@@ -17,7 +16,7 @@ static void every_entry_is_complete(void **state) {
             arguments++;
         assert_in_range(arguments, 1, SB_TOOL_MAX_ARGUMENTS);
         bool opens = sb_guard_opens(&(sb_tool_policy){{0}, true, true}, tools[i]);
-        assert_int_equal(opens, tools[i]->about_opened != NULL);
+        assert_int_equal(opens, tools[i]->about_opened != nullptr);
     }
 }
 
@@ -27,24 +26,24 @@ static void write_mutated(sb_buf *out, sb_json value, uint64_t *seed) {
                                          "[[{}],7]"};
     sb_json_type type = sb_json_type_of(value);
     if (random_below(seed, 12) == 0) {
-        sb_json_put_raw(out, NULL, sb_str_from(others[random_below(seed, SB_COUNT(others))]));
+        sb_json_put_raw(out, nullptr, sb_str_from(others[random_below(seed, SB_COUNT(others))]));
     } else if (type == SB_JSON_ARRAY || type == SB_JSON_OBJECT) {
-        sb_json_put_raw(out, NULL, (sb_str){value.at, 1});
+        sb_json_put_raw(out, nullptr, (sb_str){value.at, 1});
         for (sb_json_iter item = sb_json_iterate(value); sb_json_next(&item);) {
             if (item.in_object) {
-                sb_json_put_value(out, NULL, item.key);
+                sb_json_put_value(out, nullptr, item.key);
                 sb_buf_putc(out, ':');
             }
             write_mutated(out, item.value, seed);
         }
         sb_buf_putc(out, type == SB_JSON_ARRAY ? ']' : '}');
     } else {
-        sb_json_put_value(out, NULL, value);
+        sb_json_put_value(out, nullptr, value);
     }
 }
 
 static sb_json read_sample(sb_json name, sb_buf *text) {
-    sb_buf path = {0};
+    sb_buf path = {};
     sb_error error;
     sb_buf_puts(&path, SAMPLES);
     sb_json_text(name, &path);
@@ -54,10 +53,9 @@ static sb_json read_sample(sb_json name, sb_buf *text) {
     return parsed(sb_buf_str(text));
 }
 
-static void any_reply_gives_a_sound_answer(void **state) {
-    (void)state;
+static void any_reply_gives_a_sound_answer(void **) {
     uint64_t seed = 1;
-    sb_buf index = {0}, text = {0}, mutated = {0};
+    sb_buf index = {}, text = {}, mutated = {};
     sb_json arguments = parsed(SB_STR(FITTING_ARGUMENTS));
     for (sb_json_iter entry =
              sb_json_iterate(read_sample(parsed(SB_STR("\"index.json\"")), &index));
@@ -82,5 +80,5 @@ int main(void) {
         cmocka_unit_test(every_entry_is_complete),
         cmocka_unit_test(any_reply_gives_a_sound_answer),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -7,11 +7,11 @@
 #include "sqlbridge/store/ledger.h"
 
 /* The time to allow a refresh or an index build. */
-#define SB_ADVISOR_TIMEOUT_MS 600000
+constexpr int SB_ADVISOR_TIMEOUT_MS = 600000;
 
 /* Refreshes the ledger if its last cycle is six hours old. Otherwise, and for an engine without an
  * advisor, it does nothing and does not touch the database. */
-SB_MUST_CHECK bool sb_advisor_refresh_if_due(sb_source *source, sb_store *store, const sb_job *job,
+[[nodiscard]] bool sb_advisor_refresh_if_due(sb_source *source, sb_store *store, const sb_job *job,
                                              sb_error *error);
 
 /* The calls below write their answer to `out` as JSON, in the shapes of the REST API. */
@@ -24,23 +24,23 @@ typedef struct {
 } sb_advisor;
 
 /* As a threshold: 100 ms, and any statement that takes a tenth of all the time. */
-#define SB_USUAL_THRESHOLD (-1.0)
-SB_MUST_CHECK bool sb_advisor_slow_queries(const sb_advisor *advisor, double threshold_ms,
+constexpr double SB_USUAL_THRESHOLD = -1.0;
+[[nodiscard]] bool sb_advisor_slow_queries(const sb_advisor *advisor, double threshold_ms,
                                            size_t limit, sb_error *error);
-SB_MUST_CHECK bool sb_advisor_anti_patterns(const sb_advisor *advisor, size_t limit,
+[[nodiscard]] bool sb_advisor_anti_patterns(const sb_advisor *advisor, size_t limit,
                                             sb_error *error);
 
 /* The best pending recommendations. An empty or stale ledger is refreshed first. */
-SB_MUST_CHECK bool sb_advisor_top(const sb_advisor *advisor, size_t limit, sb_error *error);
-SB_MUST_CHECK bool sb_advisor_list(const sb_advisor *advisor, bool pending_only, sb_error *error);
-SB_MUST_CHECK bool sb_advisor_refresh(const sb_advisor *advisor, sb_error *error);
-SB_MUST_CHECK bool sb_advisor_mark(const sb_advisor *advisor, const char *id,
+[[nodiscard]] bool sb_advisor_top(const sb_advisor *advisor, size_t limit, sb_error *error);
+[[nodiscard]] bool sb_advisor_list(const sb_advisor *advisor, bool pending_only, sb_error *error);
+[[nodiscard]] bool sb_advisor_refresh(const sb_advisor *advisor, sb_error *error);
+[[nodiscard]] bool sb_advisor_mark(const sb_advisor *advisor, const char *id,
                                    sb_advice_status status, sb_error *error);
 
 typedef enum { SB_DRY_RUN, SB_APPLY, SB_APPLY_AND_MEASURE } sb_apply_mode;
 
 /* In any letter case. */
-SB_MUST_CHECK bool sb_apply_mode_named(sb_str name, sb_apply_mode *mode);
+[[nodiscard]] bool sb_apply_mode_named(sb_str name, sb_apply_mode *mode);
 
 typedef struct {
     const char *id;
@@ -51,12 +51,12 @@ typedef struct {
 } sb_apply_request;
 
 /* What the database refuses is an answer with the status FAILED, not an error. */
-SB_MUST_CHECK bool sb_advisor_apply(const sb_advisor *advisor, const sb_apply_request *request,
+[[nodiscard]] bool sb_advisor_apply(const sb_advisor *advisor, const sb_apply_request *request,
                                     sb_error *error);
 
 /* Probes of the catalogue as it is now. */
-SB_MUST_CHECK bool sb_advisor_missing(const sb_advisor *advisor, sb_error *error);
-SB_MUST_CHECK bool sb_advisor_health(const sb_advisor *advisor, sb_error *error);
-SB_MUST_CHECK bool sb_advisor_unused(const sb_advisor *advisor, sb_error *error);
-SB_MUST_CHECK bool sb_advisor_duplicates(const sb_advisor *advisor, sb_error *error);
-SB_MUST_CHECK bool sb_advisor_usage(const sb_advisor *advisor, const char *table, sb_error *error);
+[[nodiscard]] bool sb_advisor_missing(const sb_advisor *advisor, sb_error *error);
+[[nodiscard]] bool sb_advisor_health(const sb_advisor *advisor, sb_error *error);
+[[nodiscard]] bool sb_advisor_unused(const sb_advisor *advisor, sb_error *error);
+[[nodiscard]] bool sb_advisor_duplicates(const sb_advisor *advisor, sb_error *error);
+[[nodiscard]] bool sb_advisor_usage(const sb_advisor *advisor, const char *table, sb_error *error);

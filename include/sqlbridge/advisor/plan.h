@@ -76,6 +76,6 @@ typedef struct {
 /* Plans afresh, so a hypothetical index counts, and leaves nothing in the session. Placeholders
  * may stand as pg_stat_statements or performance_schema writes them. A write that the login may not
  * even plan is estimated as the read that finds its rows. The plan lives in `arena`. */
-SB_MUST_CHECK bool sb_plan_statement(sb_session *session, const sb_plan_request *request,
+[[nodiscard]] bool sb_plan_statement(sb_session *session, const sb_plan_request *request,
                                      sb_arena *arena, sb_plan *plan, const sb_job *job,
                                      sb_error *error);

@@ -9,8 +9,8 @@ typedef struct {
 
 void sb_arena_fini(sb_arena *arena);
 
-__attribute__((returns_nonnull)) void *sb_arena_alloc(sb_arena *arena, size_t count,
-                                                      size_t size); /* zeroed */
+[[gnu::returns_nonnull]] void *sb_arena_alloc(sb_arena *arena, size_t count,
+                                              size_t size); /* zeroed */
 #define SB_ARENA_NEW(arena, type, count) ((type *)sb_arena_alloc(arena, count, sizeof(type)))
 
 char *sb_arena_dup(sb_arena *arena, sb_str text); /* NUL-terminated */
@@ -20,5 +20,5 @@ SB_PRINTF(2, 3) char *sb_arena_format(sb_arena *arena, const char *format, ...);
  * gives its address. The array moves as it grows. */
 #define SB_ARENA_PUSH(arena, items, count)                                                         \
     ((items) = sb_arena_grow(arena, items, count, sizeof *(items)), &(items)[(count)++])
-__attribute__((returns_nonnull)) void *sb_arena_grow(sb_arena *arena, void *items, size_t count,
-                                                     size_t size);
+[[gnu::returns_nonnull]] void *sb_arena_grow(sb_arena *arena, void *items, size_t count,
+                                             size_t size);

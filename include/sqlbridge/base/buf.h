@@ -8,7 +8,7 @@
 
 #include <stdarg.h>
 
-#define SB_BUF_DEFAULT_LIMIT (256 * SB_MIB)
+constexpr size_t SB_BUF_DEFAULT_LIMIT = 256 * SB_MIB;
 
 typedef struct {
     char *data;
@@ -43,7 +43,7 @@ void sb_buf_consume(sb_buf *buf, size_t count);
 
 /* Both views last until the next change. */
 static inline sb_str sb_buf_str(const sb_buf *buf) {
-    return (sb_str){buf->data ? buf->data : "", buf->len};
+    return buf->data ? (sb_str){buf->data, buf->len} : SB_STR("");
 }
 const char *sb_buf_cstr(sb_buf *buf);
 

@@ -20,4 +20,4 @@ sb_timestamp sb_timestamp_utc(int64_t unix_ms);
 sb_timestamp sb_timestamp_zoneless(int64_t unix_ms);
 
 /* Reads an ISO 8601 date, or date and time; without a zone it is UTC. */
-SB_MUST_CHECK bool sb_timestamp_parse(sb_str text, int64_t *unix_ms);
+[[nodiscard]] bool sb_timestamp_parse(sb_str text, int64_t *unix_ms);

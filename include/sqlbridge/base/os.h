@@ -6,13 +6,13 @@
 
 /* Appends a text file, less any byte order mark. SB_ERR_NOT_FOUND if it does not exist;
  * SB_ERR_TOO_LARGE past the buffer's ceiling. */
-SB_MUST_CHECK bool sb_file_read(const char *path, sb_buf *out, sb_error *error);
+[[nodiscard]] bool sb_file_read(const char *path, sb_buf *out, sb_error *error);
 
 /* Replaces a file whole or not at all, through a symbolic link if it is one. */
-SB_MUST_CHECK bool sb_file_replace(const char *path, sb_str content, int mode, sb_error *error);
+[[nodiscard]] bool sb_file_replace(const char *path, sb_str content, int mode, sb_error *error);
 
 /* Makes a folder and its missing parents, for the owner alone. */
-SB_MUST_CHECK bool sb_dir_make(const char *path, sb_error *error);
+[[nodiscard]] bool sb_dir_make(const char *path, sb_error *error);
 
 /* Each is released with free(), and NULL if there is none. */
 char *sb_path_real(const char *path);

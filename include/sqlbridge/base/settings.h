@@ -37,7 +37,7 @@ typedef struct {
 
 /* Reads `--flag value`, `--flag=value` and `--` from argv[1] on. An unknown flag is an error that
  * suggests the nearest. Call sb_settings_fini whatever the outcome. */
-SB_MUST_CHECK bool sb_settings_init(sb_settings *settings, const sb_setting *table, size_t count,
+[[nodiscard]] bool sb_settings_init(sb_settings *settings, const sb_setting *table, size_t count,
                                     int argc, char **argv, sb_error *error);
 void sb_settings_fini(sb_settings *settings);
 
@@ -47,9 +47,9 @@ const char *sb_settings_text(const sb_settings *settings, size_t index);
 const char *sb_settings_name(const sb_settings *settings, size_t index);
 
 /* These leave `value` alone if the setting has none. An error names the setting. */
-SB_MUST_CHECK bool sb_settings_int(const sb_settings *settings, size_t index, int64_t min,
+[[nodiscard]] bool sb_settings_int(const sb_settings *settings, size_t index, int64_t min,
                                    int64_t max, int64_t *value, sb_error *error);
-SB_MUST_CHECK bool sb_settings_bool(const sb_settings *settings, size_t index, bool *value,
+[[nodiscard]] bool sb_settings_bool(const sb_settings *settings, size_t index, bool *value,
                                     sb_error *error);
 
 /* Appends the setting's entry in --help. */

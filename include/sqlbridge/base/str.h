@@ -74,10 +74,10 @@ sb_str sb_str_skip_bom(sb_str text);
 bool sb_str_split(sb_str *rest, char separator, sb_str *piece);
 
 /* Whole-text conversions: no spaces, nothing trailing, no overflow, nothing infinite. */
-SB_MUST_CHECK bool sb_str_to_int(sb_str text, int64_t *value);
-SB_MUST_CHECK bool sb_str_to_double(sb_str text, double *value);
+[[nodiscard]] bool sb_str_to_int(sb_str text, int64_t *value);
+[[nodiscard]] bool sb_str_to_double(sb_str text, double *value);
 /* true, on, yes, 1 and their opposites, in any case. */
-SB_MUST_CHECK bool sb_str_to_bool(sb_str text, bool *value);
+[[nodiscard]] bool sb_str_to_bool(sb_str text, bool *value);
 
 /* Whether `typed` is within a slip or two of `name`, and how many: SIZE_MAX if it is not. */
 size_t sb_str_typo_distance(sb_str typed, sb_str name);

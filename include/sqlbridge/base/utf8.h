@@ -3,7 +3,7 @@
 
 #include "sqlbridge/base/buf.h"
 
-#define SB_UTF8_REPLACEMENT 0xFFFDu
+constexpr uint32_t SB_UTF8_REPLACEMENT = 0xFFFD;
 
 /* The length of the character that `text` starts with, or 0 if that is invalid or missing. */
 size_t sb_utf8_decode(sb_str text, uint32_t *code_point);

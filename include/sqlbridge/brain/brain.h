@@ -6,7 +6,7 @@
 #include "sqlbridge/store/notes.h"
 
 /* An inferred link with less confidence is shown only on request, and never as a join. */
-#define SB_LINK_TRUSTED 60
+constexpr int SB_LINK_TRUSTED = 60;
 
 /* Rows of `source` refer to rows of `target`. */
 typedef struct {

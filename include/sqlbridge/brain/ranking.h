@@ -3,7 +3,7 @@
 
 #include "sqlbridge/brain/brain.h"
 
-#define SB_RANKING_MAX_TABLES 100
+constexpr int SB_RANKING_MAX_TABLES = 100;
 
 typedef struct {
     const sb_table *table;

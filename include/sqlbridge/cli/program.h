@@ -47,21 +47,21 @@ typedef struct {
 
 /* Answers --version, --help and `help` in `out`. Otherwise finds the command, as above, and refuses
  * flags that it does not take, and too few or too many arguments. */
-SB_MUST_CHECK bool sb_program_read(const sb_program *program, const sb_settings *settings,
+[[nodiscard]] bool sb_program_read(const sb_program *program, const sb_settings *settings,
                                    sb_order *order, sb_buf *out, sb_error *error);
 
 /* The position of `typed`, in any case, among "a|b|c". `what` names it in the error. */
-SB_MUST_CHECK bool sb_choice_find(const char *choices, const char *typed, const char *what,
+[[nodiscard]] bool sb_choice_find(const char *choices, const char *typed, const char *what,
                                   size_t *index, sb_error *error);
 
 /* Help on the command or group that `words` name; with none, on the program. */
-SB_MUST_CHECK bool sb_program_help(const sb_program *program, const char *const *words,
+[[nodiscard]] bool sb_program_help(const sb_program *program, const char *const *words,
                                    size_t count, sb_buf *out, sb_error *error);
 
 #define SB_SHELLS "bash|zsh|fish"
 /* A value or argument written "a|b|c" completes to those words, and one with FILE or DIR in it to
  * paths. */
-SB_MUST_CHECK bool sb_program_completions(const sb_program *program, const char *shell, sb_buf *out,
+[[nodiscard]] bool sb_program_completions(const sb_program *program, const char *shell, sb_buf *out,
                                           sb_error *error);
 
 /* Section 1 of the manual, in roff. */

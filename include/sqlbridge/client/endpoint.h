@@ -14,5 +14,5 @@ typedef struct {
 } sb_endpoint;
 
 /* An error never repeats the URL, which may hold a password. */
-SB_MUST_CHECK bool sb_endpoint_parse(const char *url, sb_arena *arena, sb_endpoint *endpoint,
+[[nodiscard]] bool sb_endpoint_parse(const char *url, sb_arena *arena, sb_endpoint *endpoint,
                                      sb_error *error);

@@ -18,5 +18,5 @@ typedef struct {
 } sb_checkup;
 
 /* False if the read login cannot connect or is refused. The findings live in `arena`. */
-SB_MUST_CHECK bool sb_source_check(sb_source *source, sb_arena *arena, sb_checkup *checkup,
+[[nodiscard]] bool sb_source_check(sb_source *source, sb_arena *arena, sb_checkup *checkup,
                                    const sb_job *job, sb_error *error);

@@ -49,7 +49,7 @@ typedef struct {
 
 /* Fills in what a URL or a file's path says, leaving the rest of `config` alone. A file's engine,
  * unless already set, is told by its first bytes. No part of a password reaches the error. */
-SB_MUST_CHECK bool sb_db_config_parse(sb_db_config *config, const char *url_or_file,
+[[nodiscard]] bool sb_db_config_parse(sb_db_config *config, const char *url_or_file,
                                       sb_arena *arena, sb_error *error);
 
 bool sb_db_config_equal(const sb_db_config *a, const sb_db_config *b);
@@ -58,4 +58,4 @@ bool sb_db_config_equal(const sb_db_config *a, const sb_db_config *b);
 sb_db_config sb_db_config_copy(const sb_db_config *config, sb_arena *arena);
 
 /* Reads a mode in Studio's, libpq's or MySQL's spelling, in any case. */
-SB_MUST_CHECK bool sb_tls_mode_parse(sb_str text, sb_tls_mode *mode);
+[[nodiscard]] bool sb_tls_mode_parse(sb_str text, sb_tls_mode *mode);

@@ -9,7 +9,7 @@
 
 #include <stdatomic.h>
 
-#define SB_JOB_POLL_MS 20
+constexpr int SB_JOB_POLL_MS = 20;
 
 typedef struct {
     int64_t deadline_ms;    /* on sb_clock_ms */
@@ -25,7 +25,7 @@ void sb_job_limit(sb_job *job, int64_t limit_ms);
 int64_t sb_job_remaining_ms(const sb_job *job);
 
 /* False with SB_ERR_TIMEOUT or SB_ERR_CANCELLED once the work should stop. */
-SB_MUST_CHECK bool sb_job_alive(const sb_job *job, sb_error *error);
+[[nodiscard]] bool sb_job_alive(const sb_job *job, sb_error *error);
 
 /* A time limit for the database itself, which ends a step or two after the job's. It is in whole
  * steps, so that jobs of one length set it with the same statement. */

@@ -6,9 +6,9 @@
 #include "sqlbridge/sql/filter.h"
 
 /* A longer cell arrives cut, with its full length. */
-#define SB_CELL_MAX_BYTES SB_MIB
+constexpr size_t SB_CELL_MAX_BYTES = SB_MIB;
 /* In a larger row, the longest cells are cut further. */
-#define SB_ROW_MAX_BYTES (16 * SB_MIB)
+constexpr size_t SB_ROW_MAX_BYTES = 16 * SB_MIB;
 
 /* In each of our own catalogue statements, so that the advisor can leave them out. */
 #define SB_OWN_SQL "/* sqlbridge */ "

@@ -43,11 +43,11 @@ sb_session *sb_source_acquire(sb_source *source, sb_access access, const sb_job 
 void sb_session_release(sb_session *session);
 
 /* When it returns the statement is no longer running. `sink` may be NULL. */
-SB_MUST_CHECK bool sb_session_run(sb_session *session, const sb_statement *statement,
+[[nodiscard]] bool sb_session_run(sb_session *session, const sb_statement *statement,
                                   sb_row_sink *sink, const sb_job *job, sb_error *error);
 
 /* Runs a statement and keeps its rows, uncut, in `arena`. `rows` may be NULL. */
-SB_MUST_CHECK bool sb_session_fetch(sb_session *session, const sb_statement *statement,
+[[nodiscard]] bool sb_session_fetch(sb_session *session, const sb_statement *statement,
                                     sb_arena *arena, sb_rows *rows, const sb_job *job,
                                     sb_error *error);
 

@@ -12,7 +12,7 @@
 #include "sqlbridge/base/buf.h"
 #include "sqlbridge/base/error.h"
 
-#define SB_JSON_MAX_DEPTH 128
+constexpr int SB_JSON_MAX_DEPTH = 128;
 
 typedef enum {
     SB_JSON_MISSING,
@@ -30,7 +30,7 @@ typedef struct {
 } sb_json;
 
 /* SB_ERR_TOO_LARGE past the depth limit, otherwise SB_ERR_INVALID with the line and column. */
-SB_MUST_CHECK bool sb_json_parse(sb_str text, sb_json *root, sb_error *error);
+[[nodiscard]] bool sb_json_parse(sb_str text, sb_json *root, sb_error *error);
 
 /* The first few arrays within three levels of the top, which is where a reply's bulk is. */
 typedef struct {
@@ -42,7 +42,7 @@ typedef struct {
 } sb_json_landmarks;
 
 /* The same, noting what sb_json_pass needs. */
-SB_MUST_CHECK bool sb_json_survey(sb_str text, sb_json *root, sb_json_landmarks *landmarks,
+[[nodiscard]] bool sb_json_survey(sb_str text, sb_json *root, sb_json_landmarks *landmarks,
                                   sb_error *error);
 
 sb_json_type sb_json_type_of(sb_json value);
@@ -86,7 +86,7 @@ bool sb_json_is_true(sb_json value);
 /* Whether it is a string with exactly this content. */
 bool sb_json_is(sb_json value, const char *text);
 /* A whole number in range, however spelt: 100, 100.0 or 1e2. */
-SB_MUST_CHECK bool sb_json_to_int(sb_json value, int64_t *number);
+[[nodiscard]] bool sb_json_to_int(sb_json value, int64_t *number);
 int64_t sb_json_int_or(sb_json value, int64_t fallback);
 /* For statistics and costs, never for a database's values. */
 double sb_json_double_or(sb_json value, double fallback);

@@ -4,7 +4,7 @@
 
 #include "sqlbridge/mcp/message.h"
 
-#define SB_FRAME_MAX_ID_BYTES 256
+constexpr int SB_FRAME_MAX_ID_BYTES = 256;
 
 /* Finds the id of a message that cannot be parsed, so that its refusal reaches the right caller. */
 typedef struct {

@@ -7,7 +7,7 @@
 void sb_mcp_put_header(sb_buf *lines, const char *name, sb_str value);
 
 /* Appends what the value of Mcp-Name stands for. False if its wrapping is broken. */
-SB_MUST_CHECK bool sb_mcp_unwrap_header(sb_buf *out, sb_str value);
+[[nodiscard]] bool sb_mcp_unwrap_header(sb_buf *out, sb_str value);
 
 /* Whether a tool's definition is an object that uses `x-mcp-header` as the protocol allows. */
 bool sb_mcp_tool_usable(sb_json tool);

@@ -3,7 +3,7 @@
 
 #include "sqlbridge/json/write.h"
 
-#define SB_MCP_MAX_MESSAGE_BYTES (4 * SB_MIB)
+constexpr size_t SB_MCP_MAX_MESSAGE_BYTES = 4 * SB_MIB;
 /* The start of MCP's own keys in `_meta`. */
 #define SB_MCP_META "io.modelcontextprotocol/"
 /* Our `serverInfo` and `clientInfo`. */
@@ -21,7 +21,7 @@ typedef enum {
 } sb_revision;
 
 const char *sb_revision_name(sb_revision revision);
-SB_MUST_CHECK bool sb_revision_parse(sb_str name, sb_revision *revision);
+[[nodiscard]] bool sb_revision_parse(sb_str name, sb_revision *revision);
 
 enum {
     SB_RPC_PARSE_ERROR = -32700,
@@ -53,11 +53,11 @@ typedef struct {
 } sb_mcp_message;
 
 /* Reads UTF-8 JSON, less any byte order mark. A failure is SB_RPC_PARSE_ERROR. */
-SB_MUST_CHECK bool sb_mcp_parse(sb_str text, sb_json *root, sb_error *error);
+[[nodiscard]] bool sb_mcp_parse(sb_str text, sb_json *root, sb_error *error);
 
 /* Reads one message, not a batch. A failure is SB_RPC_INVALID_REQUEST, and leaves the kind and any
  * usable id in `message`. */
-SB_MUST_CHECK bool sb_mcp_read(sb_json value, sb_mcp_message *message, sb_error *error);
+[[nodiscard]] bool sb_mcp_read(sb_json value, sb_mcp_message *message, sb_error *error);
 
 /* Whether it is a string or an integer, as ids and progress tokens are. */
 bool sb_mcp_is_id(sb_json value);

@@ -22,5 +22,5 @@ typedef struct {
  *
  * On false the exchange's status and reply already hold the refusal or the request to confirm, so
  * the handler returns true. */
-SB_MUST_CHECK bool sb_policy_permit(sb_exchange *exchange, const sb_sql_request *request,
+[[nodiscard]] bool sb_policy_permit(sb_exchange *exchange, const sb_sql_request *request,
                                     sb_sql_permit *permit);

@@ -4,7 +4,7 @@
 #include "sqlbridge/base/error.h"
 #include "sqlbridge/sql/lexer.h"
 
-#define SB_SQL_MAX_BYTES SB_MIB
+constexpr size_t SB_SQL_MAX_BYTES = SB_MIB;
 
 typedef enum {
     SB_SQL_READ,    /* one statement that only reads */

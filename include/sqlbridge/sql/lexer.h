@@ -31,7 +31,7 @@ typedef struct {
     sb_str text; /* as written, quotes included */
 } sb_token;
 
-#define SB_SQL_MAX_VERSIONS 4
+constexpr int SB_SQL_MAX_VERSIONS = 4;
 
 /* The versions named by those of MySQL's executable comments that only some servers run. */
 typedef struct {

@@ -5,11 +5,11 @@
 #include "sqlbridge/base/arena.h"
 #include "sqlbridge/store/store.h"
 
-#define SB_DAY_MS ((int64_t)24 * 60 * 60 * 1000)
+constexpr int64_t SB_DAY_MS = (int64_t)24 * 60 * 60 * 1000;
 /* A pending row that is not seen again for this long is removed. */
-#define SB_LEDGER_AGE_MS (14 * SB_DAY_MS)
+constexpr int64_t SB_LEDGER_AGE_MS = 14 * SB_DAY_MS;
 /* A row seen in this many cycles becomes HIGH, unless it is demoted. */
-#define SB_LEDGER_PROMOTION_CYCLES 3
+constexpr int SB_LEDGER_PROMOTION_CYCLES = 3;
 
 typedef enum { SB_ADVICE_CREATE, SB_ADVICE_DROP } sb_advice_kind;
 typedef enum { SB_PRIORITY_LOW, SB_PRIORITY_MEDIUM, SB_PRIORITY_HIGH } sb_priority;
@@ -66,16 +66,16 @@ typedef struct {
 
 /* Records a refresh, whole or not at all. A dismissed row stays dismissed; an applied one that is
  * found again starts over. */
-SB_MUST_CHECK bool sb_ledger_record(sb_store *store, const sb_ledger_refresh *refresh,
+[[nodiscard]] bool sb_ledger_record(sb_store *store, const sb_ledger_refresh *refresh,
                                     sb_error *error);
-SB_MUST_CHECK bool sb_ledger_read_times(sb_store *store, const char *source_key,
+[[nodiscard]] bool sb_ledger_read_times(sb_store *store, const char *source_key,
                                         sb_ledger_times *times, sb_error *error);
 
 /* Pending rows first; then by priority, net benefit, occurrences and when last seen. */
-SB_MUST_CHECK bool sb_ledger_list(sb_store *store, const char *source_key, sb_arena *arena,
+[[nodiscard]] bool sb_ledger_list(sb_store *store, const char *source_key, sb_arena *arena,
                                   sb_advice_list *list, sb_error *error);
 /* SB_ERR_NOT_FOUND if there is no such row. */
-SB_MUST_CHECK bool sb_ledger_find(sb_store *store, const char *id, sb_arena *arena,
+[[nodiscard]] bool sb_ledger_find(sb_store *store, const char *id, sb_arena *arena,
                                   sb_advice *advice, sb_error *error);
 /* Stores the row's status, index name and costs as they are in `advice`. */
-SB_MUST_CHECK bool sb_ledger_update(sb_store *store, const sb_advice *advice, sb_error *error);
+[[nodiscard]] bool sb_ledger_update(sb_store *store, const sb_advice *advice, sb_error *error);

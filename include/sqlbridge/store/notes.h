@@ -4,8 +4,8 @@
 #include "sqlbridge/base/arena.h"
 #include "sqlbridge/store/store.h"
 
-#define SB_NOTE_MAX_BYTES 4000
-#define SB_NOTES_MAX 10000 /* for one database */
+constexpr int SB_NOTE_MAX_BYTES = 4000;
+constexpr int SB_NOTES_MAX = 10000; /* for one database */
 
 typedef struct {
     int64_t id;
@@ -23,12 +23,12 @@ typedef struct {
 } sb_notes;
 
 /* Fills in the id and the time. The same text on the same table or column is kept once. */
-SB_MUST_CHECK bool sb_note_save(sb_store *store, const char *source_key, sb_note *note,
+[[nodiscard]] bool sb_note_save(sb_store *store, const char *source_key, sb_note *note,
                                 sb_error *error);
-SB_MUST_CHECK bool sb_note_delete(sb_store *store, const char *source_key, int64_t id,
+[[nodiscard]] bool sb_note_delete(sb_store *store, const char *source_key, int64_t id,
                                   sb_error *error);
 
-SB_MUST_CHECK bool sb_notes_read(sb_store *store, const char *source_key, sb_arena *arena,
+[[nodiscard]] bool sb_notes_read(sb_store *store, const char *source_key, sb_arena *arena,
                                  sb_notes *notes, sb_error *error);
 
 /* Differs whenever the notes do, whichever process changed them. */
@@ -37,5 +37,5 @@ typedef struct {
     int64_t last_id;
 } sb_notes_version;
 
-SB_MUST_CHECK bool sb_notes_read_version(sb_store *store, const char *source_key,
+[[nodiscard]] bool sb_notes_read_version(sb_store *store, const char *source_key,
                                          sb_notes_version *version, sb_error *error);

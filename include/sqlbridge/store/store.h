@@ -11,4 +11,4 @@ sb_store *sb_store_new(const char *data_dir);
 void sb_store_free(sb_store *store);
 
 /* Opens it now, so that a server can refuse to start without it. */
-SB_MUST_CHECK bool sb_store_open(sb_store *store, sb_error *error);
+[[nodiscard]] bool sb_store_open(sb_store *store, sb_error *error);

@@ -4,11 +4,11 @@
 #include "sqlbridge/base/arena.h"
 #include "sqlbridge/store/store.h"
 
-#define SB_BEARER_USER_MAX 128 /* bytes */
-#define SB_BEARER_NAME_MAX 120 /* characters */
+constexpr int SB_BEARER_USER_MAX = 128; /* bytes */
+constexpr int SB_BEARER_NAME_MAX = 120; /* characters */
 /* What sb_bearers_find gave may be relied on for this long from before the call, since whatever
  * revokes a token waits as long before it returns. */
-#define SB_BEARER_LEASE_MS 10
+constexpr int SB_BEARER_LEASE_MS = 10;
 
 /* Whom a token stands for, and until when. */
 typedef struct {
@@ -30,19 +30,19 @@ typedef struct {
 
 /* Records what tokens are bound to from now on. If that differs from the last time, every token is
  * revoked, and counted. */
-SB_MUST_CHECK bool sb_bearers_bind(sb_store *store, const char *binding, int64_t *revoked,
+[[nodiscard]] bool sb_bearers_bind(sb_store *store, const char *binding, int64_t *revoked,
                                    sb_error *error);
 
 /* Fills in the id. SB_ERR_DENIED if the parent has been revoked meanwhile, or if its user has too
  * many tokens. */
-SB_MUST_CHECK bool sb_bearers_add(sb_store *store, sb_bearer_record *record, const char *digest,
+[[nodiscard]] bool sb_bearers_add(sb_store *store, sb_bearer_record *record, const char *digest,
                                   sb_error *error);
 
 /* SB_ERR_NOT_FOUND unless the token is neither revoked nor expired, and `binding` is in force. */
-SB_MUST_CHECK bool sb_bearers_find(sb_store *store, const char *digest, const char *binding,
+[[nodiscard]] bool sb_bearers_find(sb_store *store, const char *digest, const char *binding,
                                    sb_bearer *token, sb_error *error);
 
-SB_MUST_CHECK bool sb_bearers_mark_used(sb_store *store, int64_t id, int64_t when_ms,
+[[nodiscard]] bool sb_bearers_mark_used(sb_store *store, int64_t id, int64_t when_ms,
                                         sb_error *error);
 
 /* Which tokens are meant. A member that is 0 or NULL matches all. */
@@ -53,10 +53,10 @@ typedef struct {
 } sb_bearer_filter;
 
 /* Newest first, revoked ones included. */
-SB_MUST_CHECK bool sb_bearers_list(sb_store *store, const sb_bearer_filter *filter, sb_arena *arena,
+[[nodiscard]] bool sb_bearers_list(sb_store *store, const sb_bearer_filter *filter, sb_arena *arena,
                                    sb_bearer_record **records, size_t *count, sb_error *error);
 
 /* Revokes those that match and all that descend from them, and counts those that were not revoked
  * before. SB_ERR_NOT_FOUND if none matches. */
-SB_MUST_CHECK bool sb_bearers_revoke(sb_store *store, const sb_bearer_filter *filter,
+[[nodiscard]] bool sb_bearers_revoke(sb_store *store, const sb_bearer_filter *filter,
                                      int64_t *revoked, sb_error *error);

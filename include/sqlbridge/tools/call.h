@@ -11,8 +11,8 @@
 #include "sqlbridge/json/read.h"
 #include "sqlbridge/tools/rest.h"
 
-#define SB_ANSWER_DEFAULT_BYTES 32768
-#define SB_ANSWER_MIN_BYTES 1024
+constexpr int SB_ANSWER_DEFAULT_BYTES = 32768;
+constexpr int SB_ANSWER_MIN_BYTES = 1024;
 
 typedef struct sb_tool sb_tool;
 
@@ -22,7 +22,7 @@ typedef struct {
 } sb_toolset;
 
 /* Reads core, all, studio, or a comma list of those and of tool names. */
-SB_MUST_CHECK bool sb_toolset_parse(sb_str text, sb_toolset *set, sb_error *error);
+[[nodiscard]] bool sb_toolset_parse(sb_str text, sb_toolset *set, sb_error *error);
 
 typedef struct {
     sb_toolset tools;

@@ -4,7 +4,7 @@
 #include "sqlbridge/base/buf.h"
 #include "sqlbridge/base/error.h"
 
-#define SB_REPLY_MAX_BYTES (128 * SB_MIB)
+constexpr size_t SB_REPLY_MAX_BYTES = 128 * SB_MIB;
 #define SB_TOKEN_PREFIX "dsql_mcp_"
 /* Ends the error of a write that may have run. */
 #define SB_OUTCOME_UNKNOWN                                                                         \

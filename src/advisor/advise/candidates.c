@@ -3,12 +3,12 @@
 #include "search.h"
 
 /* An index refuses a value of some 2,700 bytes, and the INSERT fails. */
-#define MAX_KEY_WIDTH 200
+constexpr int MAX_KEY_WIDTH = 200;
 /* Of a column that is added only to be read. */
-#define MAX_PAYLOAD_WIDTH 32
+constexpr int MAX_PAYLOAD_WIDTH = 32;
 /* A condition that nearly all rows pass is not worth a key. */
-#define MAX_KEY_SHARE 0.9
-#define MAX_OF_A_ROLE 4
+constexpr double MAX_KEY_SHARE = 0.9;
+constexpr int MAX_OF_A_ROLE = 4;
 
 typedef struct {
     const sb_condition *items[MAX_OF_A_ROLE]; /* the most selective first */
@@ -26,10 +26,10 @@ static sb_candidate *propose_exactly(proposer *p, sb_design design) {
     sb_search *search = p->search;
     sb_tuning *tuning = search->tuning;
     if (!design.key_count || sb_design_served_by(&design))
-        return NULL;
+        return nullptr;
     for (size_t i = 0; i < design.key_count; i++)
         if (sb_catalog_spread(tuning, design.table, design.keys[i].column)->width > MAX_KEY_WIDTH)
-            return NULL;
+            return nullptr;
     sb_str subject = sb_str_from(sb_design_subject(tuning, &design));
     sb_candidate *candidate = sb_map_get(&p->by_subject, subject);
     if (!candidate) {
@@ -108,7 +108,7 @@ static void propose_after(proposer *p, sb_design start, const role *equal, const
 /* `implied` is the condition that the subset makes needless. */
 static void propose_for_subset(proposer *p, const sb_condition *implied) {
     const sb_reach *reach = p->reach;
-    role equal = {0}, exact = {0}, ranges = {0}, joins = {0};
+    role equal = {}, exact = {}, ranges = {}, joins = {};
     for (size_t i = 0; i < reach->condition_count; i++) {
         const sb_condition *condition = &reach->conditions[i];
         if (condition == implied || condition->either || condition->test > SB_TEST_JOIN ||
@@ -145,7 +145,7 @@ static sb_subset subset_for(const sb_condition *condition) {
     sb_rows_kind kind = subset_kinds[condition->test];
     sb_attribute *column = condition->key.column;
     if (condition->either || condition->key.function)
-        return (sb_subset){0};
+        return (sb_subset){};
     if (condition->uncommon && 1 - sb_dominant_share(column->spread) <= SB_SELECTIVE_SHARE)
         return (sb_subset){SB_ROWS_UNCOMMON, column, column->spread->common[0].value};
     if (kind && condition->share <= SB_SELECTIVE_SHARE)
@@ -153,7 +153,7 @@ static sb_subset subset_for(const sb_condition *condition) {
     if (!kind && condition->test <= SB_TEST_JOIN &&
         1 - column->spread->null_share <= SB_SELECTIVE_SHARE) /* a comparison passes no null */
         return (sb_subset){SB_ROWS_NOT_NULL, column};
-    return (sb_subset){0};
+    return (sb_subset){};
 }
 
 static void propose_for_alternatives(proposer *p) {
@@ -166,7 +166,7 @@ static void propose_for_alternatives(proposer *p) {
         either = condition->either;
         sb_candidate *arm = condition->leads_arm && condition->test <= SB_TEST_JOIN
                                 ? propose_exactly(p, with_key(p->empty, condition->key))
-                                : NULL;
+                                : nullptr;
         if (!arm || count > SB_COUNT(arm->companions) || (count && arms[count - 1] == arm))
             continue;
         arms[count] = arm;
@@ -178,7 +178,7 @@ static void propose_for_alternatives(proposer *p) {
 static void propose_for_reach(proposer *p) {
     const sb_reach *reach = p->reach;
     p->empty = (sb_design){reach->table};
-    propose_for_subset(p, NULL);
+    propose_for_subset(p, nullptr);
     propose_for_alternatives(p);
     for (size_t i = 0; p->search->tuning->engine->partial_indexes && i < reach->condition_count;
          i++) {
@@ -187,7 +187,7 @@ static void propose_for_reach(proposer *p) {
         /* Among the subset's values, a comparison still tells which. */
         bool still_a_key = !subset_kinds[condition->test] && condition->test != SB_TEST_UNEQUAL;
         if (p->empty.subset.kind != SB_ROWS_ALL)
-            propose_for_subset(p, still_a_key ? NULL : condition);
+            propose_for_subset(p, still_a_key ? nullptr : condition);
     }
 }
 

@@ -5,20 +5,20 @@
 #include <stdlib.h>
 
 /* The first few are settled among themselves, since they may be the only ones applied. */
-#define FIRST_FEW 5
-#define MAX_CHOICES 20
+constexpr int FIRST_FEW = 5;
+constexpr int MAX_CHOICES = 20;
 /* For one choice, among the first few and after. The model puts the likeliest candidates first. */
-#define MAX_PLANS 150
-#define MAX_LATER_PLANS 30
+constexpr int MAX_PLANS = 150;
+constexpr int MAX_LATER_PLANS = 30;
 /* Planners err, so a statement counts as helped only if it gains clearly. */
-#define MIN_COST_SAVED 15
-#define MIN_SHARE_SAVED 0.15
+constexpr int MIN_COST_SAVED = 15;
+constexpr double MIN_SHARE_SAVED = 0.15;
 /* An index must save this much of the time that is still spent, and of all that was. */
-#define MIN_SHARE_OF_REST 0.001
-#define MIN_SHARE_OF_ALL 0.0002
+constexpr double MIN_SHARE_OF_REST = 0.001;
+constexpr double MIN_SHARE_OF_ALL = 0.0002;
 /* Of the time that is left, or saved if that is less, for each key: the narrower of two equals
  * wins. */
-#define KEY_PENALTY 0.02
+constexpr double KEY_PENALTY = 0.02;
 
 /* A candidate with its companions that are not yet active. */
 typedef struct {
@@ -140,7 +140,7 @@ static move best_move(const selection *s, sb_candidate *incumbent) {
         consider(search, (move){{incumbent}, 1}, &best);
     size_t count,
         last_plan = search->plans_made + (s->count <= FIRST_FEW ? MAX_PLANS : MAX_LATER_PLANS);
-    move *moves = list_moves(s, incumbent ? incumbent->design.table : NULL, &count);
+    move *moves = list_moves(s, incumbent ? incumbent->design.table : nullptr, &count);
     for (size_t i = 0; i < count && !search->failed; i++)
         if (search->plans_made < last_plan || s->finalists_only)
             consider(search, moves[i], &best);
@@ -156,7 +156,7 @@ static void take(selection *s, const move *m) {
 }
 
 static void extend(selection *s, size_t limit) {
-    for (move m; s->count < limit && (m = best_move(s, NULL)).count;)
+    for (move m; s->count < limit && (m = best_move(s, nullptr)).count;)
         take(s, &m);
 }
 
@@ -174,7 +174,7 @@ static void reconsider(selection *s, size_t from) {
 
 static sb_choice account_for(sb_search *search, const move *m, size_t member) {
     const sb_candidate *lead = m->members[0];
-    sb_choice choice = {m->members[member], m->count > 1 ? m->members[!member] : NULL};
+    sb_choice choice = {m->members[member], m->count > 1 ? m->members[!member] : nullptr};
     for (size_t i = 0; i < lead->demand_count; i++) {
         sb_saving saving = saving_of(search, m, lead->demands[i], SB_BY_BEST_JUDGE);
         choice.saved_ms += saving.saved_ms / (double)m->count;
@@ -200,9 +200,9 @@ sb_choice *sb_search_choose(sb_search *search, size_t *count) {
         s.chosen[i]->active = false;
     }
     s = (selection){search, .finalists_only = true};
-    sb_choice *choices = NULL;
+    sb_choice *choices = nullptr;
     *count = 0;
-    for (move m; (m = best_move(&s, NULL)).count; take(&s, &m))
+    for (move m; (m = best_move(&s, nullptr)).count; take(&s, &m))
         for (size_t i = 0; i < m.count; i++) {
             sb_choice choice = account_for(search, &m, i);
             *SB_ARENA_PUSH(&search->tuning->arena, choices, *count) = choice;

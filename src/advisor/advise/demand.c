@@ -7,10 +7,10 @@
 #include <stdlib.h>
 
 /* The heaviest; in any real workload they hold nearly all the time. */
-#define MAX_DEMANDS 300
+constexpr int MAX_DEMANDS = 300;
 /* Time beyond this for a unit of cost was spent waiting, or before an index that now exists. */
-#define MAX_MS_PER_COST 0.05
-#define LEAST_COST 0.01
+constexpr double MAX_MS_PER_COST = 0.05;
+constexpr double LEAST_COST = 0.01;
 
 static void describe_keys(sb_buf *out, const sb_index_key *keys, size_t count) {
     SB_EACH (const sb_index_key, key, keys, count)
@@ -53,8 +53,8 @@ static void group(sb_search *search) {
     sb_arena *arena = &search->tuning->arena;
     const sb_workload *workload = &search->tuning->workload;
     search->demands = SB_ARENA_NEW(arena, sb_demand, workload->count);
-    sb_map by_description = {0};
-    sb_buf description = {0};
+    sb_map by_description = {};
+    sb_buf description = {};
     for (size_t i = 0; i < workload->count; i++) {
         const sb_tracked *statement = &workload->items[i];
         if (!statement->shape || !statement->shape->reach_count)
@@ -79,7 +79,7 @@ static void group(sb_search *search) {
 
 static bool plan(sb_search *search, const sb_demand *demand, double *cost) {
     sb_tuning *tuning = search->tuning;
-    sb_buf script = {0};
+    sb_buf script = {};
     bool alone = true;
     for (size_t i = 0; i < demand->candidate_count; i++) {
         sb_candidate *candidate = demand->candidates[i];
@@ -92,7 +92,7 @@ static bool plan(sb_search *search, const sb_demand *demand, double *cost) {
     }
     sb_plan_request request = {sb_str_from(demand->planned_sql), tuning->dialect, SB_PLAN_ESTIMATE,
                                .in_transaction = true};
-    sb_arena arena = {0};
+    sb_arena arena = {};
     sb_plan made;
     bool planned =
         tuning->engine->suppose(tuning, sb_buf_cstr(&script), alone && script.len) &&
@@ -110,7 +110,7 @@ static bool plan(sb_search *search, const sb_demand *demand, double *cost) {
 double sb_demand_cost(sb_search *search, sb_demand *demand, sb_judge judge) {
     if (judge == SB_BY_MODEL || !demand->planned_sql)
         return sb_model_cost(search, demand);
-    sb_known_cost known = {0};
+    sb_known_cost known = {};
     for (size_t i = 0; i < demand->candidate_count; i++)
         known.active ^= demand->candidates[i]->active ? demand->candidates[i]->mark : 0;
     for (size_t i = 0; i < demand->known_count; i++)
@@ -137,7 +137,7 @@ static bool holds_selective_columns(const sb_live_index *index, const sb_reach *
 static bool may_be_underrated(const sb_shape *shape) {
     SB_EACH (const sb_reach, reach, shape->reaches, shape->reach_count) {
         bool served = (!shape->limited && !reach->limited) ||
-                      holds_selective_columns(&(sb_live_index){0}, reach);
+                      holds_selective_columns(&(sb_live_index){}, reach);
         SB_EACH (const sb_live_index, index, reach->table->indexes, reach->table->index_count)
             served |= holds_selective_columns(index, reach);
         if (!served)
@@ -166,11 +166,11 @@ static void set_baseline(sb_search *search, sb_demand *demand, bool can_plan) {
     sb_guess_conditions(tuning, demand->statements[0]);
     can_plan = can_plan && !needs_what_hypopg_ignores(demand->statements[0]->shape);
     double cost = 0;
-    demand->planned_sql = can_plan ? sb_stand_in_for(tuning, demand->statements[0]).sql : NULL;
+    demand->planned_sql = can_plan ? sb_stand_in_for(tuning, demand->statements[0]).sql : nullptr;
     if (can_plan && plan(search, demand, &cost))
         SB_ARENA_PUSH(&tuning->arena, demand->known, demand->known_count)->cost = cost;
     else
-        demand->planned_sql = NULL;
+        demand->planned_sql = nullptr;
     const sb_tracked *statement = demand->statements[0];
     double observed = may_be_underrated(statement->shape) ? sb_observed_cost(statement) : 0;
     cost = fmax(sb_demand_cost(search, demand, SB_BY_BEST_JUDGE), observed);

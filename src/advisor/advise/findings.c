@@ -10,10 +10,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define HIGH_SHARE 0.05
-#define MIN_CHILD_ROWS 1000
-#define SCAN_ROW_MS 0.00005
-#define DROP_IMPACT 10
+constexpr double HIGH_SHARE = 0.05;
+constexpr int MIN_CHILD_ROWS = 1000;
+constexpr double SCAN_ROW_MS = 0.00005;
+constexpr int DROP_IMPACT = 10;
 
 const char *sb_bytes_text(sb_tuning *tuning, int64_t bytes) {
     static const char *const units[] = {"kB", "MB", "GB", "TB"};
@@ -21,7 +21,7 @@ const char *sb_bytes_text(sb_tuning *tuning, int64_t bytes) {
     size_t unit = 0;
     for (; amount >= 1024 && unit + 1 < SB_COUNT(units); unit++)
         amount /= 1024;
-    return bytes < 0 ? NULL : sb_arena_format(&tuning->arena, "%.1f %s", amount, units[unit]);
+    return bytes < 0 ? nullptr : sb_arena_format(&tuning->arena, "%.1f %s", amount, units[unit]);
 }
 
 static const char *role_of(const sb_design *design, const sb_shape *shape) {
@@ -50,7 +50,7 @@ static int by_saving(const void *a, const void *b) {
 }
 
 static void add_evidence(sb_tuning *tuning, const sb_choice *choice, sb_advice *advice) {
-    witness *all = NULL;
+    witness *all = nullptr;
     size_t count = 0;
     SB_EACH (const sb_saving, s, choice->savings, choice->saving_count)
         for (size_t i = 0; i < s->demand->statement_count; i++) {
@@ -60,11 +60,11 @@ static void add_evidence(sb_tuning *tuning, const sb_choice *choice, sb_advice *
         }
     if (count)
         qsort(all, count, sizeof *all, by_saving);
-    sb_buf out = {0};
-    sb_json_open_array(&out, NULL);
+    sb_buf out = {};
+    sb_json_open_array(&out, nullptr);
     for (size_t i = 0; i < SB_MIN(count, SB_MAX_EVIDENCE); i++) {
         const sb_tracked *statement = all[i].statement;
-        sb_json_open_object(&out, NULL);
+        sb_json_open_object(&out, nullptr);
         sb_json_put_text(&out, "fingerprint", statement->fingerprint);
         sb_json_put_double(&out, "calls", statement->calls, 0);
         sb_json_put_double(&out, "meanExecTimeMs", statement->total_ms / statement->calls, 3);
@@ -95,7 +95,7 @@ static sb_advice *add_create(sb_tuning *tuning, sb_findings *findings, const sb_
 }
 
 static const char *reason_for(sb_tuning *tuning, const sb_choice *choice, const sb_advice *advice) {
-    sb_buf out = {0};
+    sb_buf out = {};
     sb_buf_printf(&out, "Would have saved about %d%% of all statement time, in %d statement%s. ",
                   (int)advice->impact, (int)advice->affected_statements,
                   advice->affected_statements == 1 ? "" : "s");
@@ -157,7 +157,7 @@ static void add_foreign_key(sb_tuning *tuning, sb_findings *findings, sb_relatio
 static const char *reason_to_drop(sb_tuning *tuning, const sb_live_index *index, bool recent) {
     const sb_live_index *superior = sb_index_superior(index);
     int64_t reset_ms = tuning->catalog.counters_reset_ms;
-    sb_buf out = {0};
+    sb_buf out = {};
     if (index->broken)
         sb_buf_puts(&out, "Invalid: a build that failed left it, and no query can use it.");
     else if (!sb_index_is_unused(index))
@@ -210,7 +210,7 @@ static bool read_statements(sb_tuning *tuning, sb_findings *findings) {
 }
 
 bool sb_findings_gather(sb_tuning *tuning, sb_findings *findings) {
-    *findings = (sb_findings){0};
+    *findings = (sb_findings){};
     if (!sb_catalog_read(tuning) || !read_statements(tuning, findings))
         return false;
     sb_search search = {tuning};

@@ -4,7 +4,7 @@
 #include "sqlbridge/store/ledger.h"
 #include "tuning.h"
 
-#define SB_MAX_EVIDENCE 5
+constexpr int SB_MAX_EVIDENCE = 5;
 
 typedef struct {
     sb_advice_list advice;
@@ -13,6 +13,6 @@ typedef struct {
 
 /* Reads the catalogue and the workload in an open tuning. Without a workload there is still advice
  * on foreign keys and on what to drop. */
-SB_MUST_CHECK bool sb_findings_gather(sb_tuning *tuning, sb_findings *findings);
+[[nodiscard]] bool sb_findings_gather(sb_tuning *tuning, sb_findings *findings);
 
 const char *sb_bytes_text(sb_tuning *tuning, int64_t bytes);

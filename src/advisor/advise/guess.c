@@ -6,15 +6,15 @@
 #include <math.h>
 
 /* Ranges are mostly for what is recent, but one that a page of rows starts from can be anywhere. */
-#define RANGE_SHARE 0.03
-#define PAGING_SHARE 0.5
-#define OTHER_SHARE 0.3
-#define VALUES_IN_A_LIST 3
-#define DAYS_IN_A_TABLE 365
-#define DOMINANT 0.5
-#define MANY_THINGS 100
+constexpr double RANGE_SHARE = 0.03;
+constexpr double PAGING_SHARE = 0.5;
+constexpr double OTHER_SHARE = 0.3;
+constexpr int VALUES_IN_A_LIST = 3;
+constexpr int DAYS_IN_A_TABLE = 365;
+constexpr double DOMINANT = 0.5;
+constexpr int MANY_THINGS = 100;
 /* A value is taken not to be the dominant one if that would give this many times the rows seen. */
-#define UNCOMMON_MARGIN 5
+constexpr int UNCOMMON_MARGIN = 5;
 
 double sb_dominant_share(const sb_spread *spread) {
     return spread->common_count && spread->common[0].share >= DOMINANT ? spread->common[0].share
@@ -110,7 +110,7 @@ static double first_guess(const sb_shape *shape, const sb_reach *reach, sb_condi
 
 /* Rows returned are rows matched, so one share that was only guessed can be solved for. */
 static void solve_for_rows(const sb_shape *shape, double rows_per_call) {
-    sb_condition *range = NULL, *skewed = NULL;
+    sb_condition *range = nullptr, *skewed = nullptr;
     double expected = 1, largest = 1;
     SB_EACH (const sb_reach, reach, shape->reaches, shape->reach_count) {
         largest = SB_MAX(largest, reach->table->rows);

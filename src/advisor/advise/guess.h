@@ -5,9 +5,9 @@
 #include "parse/shape.h"
 
 /* A scan of fewer rows is over before an index would have helped. */
-#define SB_MIN_TABLE_ROWS 500
+constexpr int SB_MIN_TABLE_ROWS = 500;
 /* A condition that passes no more of the rows than this is selective. */
-#define SB_SELECTIVE_SHARE 0.3
+constexpr double SB_SELECTIVE_SHARE = 0.3;
 
 /* Sets the `share` of each condition of a parsed statement. */
 void sb_guess_conditions(sb_tuning *tuning, const sb_tracked *statement);

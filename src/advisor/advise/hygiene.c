@@ -48,7 +48,7 @@ bool sb_index_is_unused(const sb_live_index *index) {
 /* A used index is not given up for an unused one, which is itself to go. */
 const sb_live_index *sb_index_superior(const sb_live_index *index) {
     const sb_relation *table = index->table;
-    const sb_live_index *best = NULL;
+    const sb_live_index *best = nullptr;
     for (size_t i = 0; index->usable && !index->needed && i < table->index_count; i++) {
         const sb_live_index *other = &table->indexes[i];
         if (does_all_of(other, index) && outranks(other, index) &&

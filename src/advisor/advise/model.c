@@ -5,13 +5,13 @@
 #include <math.h>
 
 /* In PostgreSQL's units. */
-#define SCAN_ROW 0.02
-#define SORT_ROW 0.03
-#define INDEX_ENTRY 0.015
-#define FETCH_ROW 0.1
-#define DESCENT 0.3
+constexpr double SCAN_ROW = 0.02;
+constexpr double SORT_ROW = 0.03;
+constexpr double INDEX_ENTRY = 0.015;
+constexpr double FETCH_ROW = 0.1;
+constexpr double DESCENT = 0.3;
 /* Trying every start takes time by the cube of the tables. */
-#define MAX_STARTS 8
+constexpr int MAX_STARTS = 8;
 
 typedef struct {
     const sb_search *search;
@@ -186,7 +186,7 @@ static estimate best_way(const step *s, double loops) {
         const sb_live_index *index = &table->indexes[i];
         sb_design design = sb_design_of(index);
         bool holds_rows = index->primary && s->search->tuning->engine->clustered;
-        design.subset.column = index->filtered_count ? index->filtered[0] : NULL;
+        design.subset.column = index->filtered_count ? index->filtered[0] : nullptr;
         if (design.key_count && (!index->predicate || filters_on_a_tested_column(index, s->reach)))
             keep_cheaper(&best, by_index(s, &design, holds_rows, passing), loops);
     }

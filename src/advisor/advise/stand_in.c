@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-#define MAX_PARAMS 65535
+constexpr int MAX_PARAMS = 65535;
 #define NESTED_LIMIT "10"
 #define AFTER_A_VALUE                                                                              \
     "and or is where group order having window limit offset fetch for union except intersect "     \
@@ -39,7 +39,7 @@ static const char *value_near(const sb_spread *spread, double share, size_t nth)
     if (spread->bound_count && (!spread->common_count || spread->common[best].share > 2 * share))
         return spread->bounds[(spread->bound_count / 2 + nth) % spread->bound_count];
     if (!spread->common_count)
-        return NULL;
+        return nullptr;
     return spread->common[SB_MIN(best + nth, spread->common_count - 1)].value;
 }
 
@@ -63,9 +63,9 @@ static const char *range_end(const sb_reach *reach, const sb_condition *end) {
 
 /* PostgreSQL's arrays quote as JSON does, but for control characters. */
 static const char *as_array(sb_tuning *tuning, const char *value) {
-    sb_buf out = {0};
+    sb_buf out = {};
     sb_buf_putc(&out, '{');
-    sb_json_put_text(&out, NULL, value);
+    sb_json_put_text(&out, nullptr, value);
     sb_buf_putc(&out, '}');
     return sb_tuning_keep(tuning, &out);
 }
@@ -125,7 +125,7 @@ static void bind_condition(builder *b, const sb_reach *reach, const sb_condition
 static void bind_by_place(builder *b, size_t at, size_t depth, size_t slot) {
     const sb_tokens *tokens = &b->tokens;
     sb_token before = sb_tokens_at(tokens, at - 1), call = sb_tokens_at(tokens, at - 2);
-    const char *typical = NULL;
+    const char *typical = nullptr;
     if (sb_token_among(before, "limit first next"))
         typical = depth ? NESTED_LIMIT
                         : sb_arena_format(&b->tuning->arena, "%.0f",
@@ -141,7 +141,7 @@ static void bind_by_place(builder *b, size_t at, size_t depth, size_t slot) {
              sb_token_is(sb_tokens_at(tokens, at + 1),
                          "is")) /* "$1 IS NULL OR": the filter is given */
         typical = "1";
-    b->written_in[slot] = typical != NULL;
+    b->written_in[slot] = typical != nullptr;
     b->result.values[slot] = typical                                        ? typical
                              : sb_token_among(call, "date_trunc date_part") ? "day"
                              : sb_token_is(before, "zone")                  ? "UTC"
@@ -192,7 +192,7 @@ static void write_token(const builder *b, size_t at, sb_buf *out) {
     sb_token token = b->tokens.items[at];
     for (size_t i = 0; i < shape->stray_count; i++)
         if (token.text.ptr == b->statement->sql + shape->strays[i].offset)
-            sb_buf_printf(out, "%s.", sb_ddl_name(b->tuning, NULL, shape->strays[i].schema));
+            sb_buf_printf(out, "%s.", sb_ddl_name(b->tuning, nullptr, shape->strays[i].schema));
     size_t slot = token.kind == SB_TOKEN_PARAMETER ? sb_placeholder_slot(token, 0) : SIZE_MAX;
     if (slot >= b->result.value_count || !b->written_in[slot])
         sb_buf_add(out, token.text);
@@ -209,7 +209,7 @@ static const char *as_read(builder *b, const char *sql) {
     size_t verb = sb_tokens_find(&all, 0, "select insert update delete");
     sb_tokens write =
         sb_tokens_read(sb_tokens_text(&all, verb, all.count), tuning->dialect, &tuning->arena);
-    sb_buf out = {0};
+    sb_buf out = {};
     sb_buf_printf(&out, "%.*s ", SB_STR_ARG(sb_tokens_text(&all, 0, verb)));
     b->result.finds_rows = sb_plan_row_finder(&write, &out);
     const char *finder = sb_tuning_keep(tuning, &out);
@@ -220,7 +220,7 @@ sb_stand_in sb_stand_in_for(sb_tuning *tuning, const sb_tracked *statement) {
     builder b = {tuning, statement,
                  sb_tokens_read(sb_str_from(statement->sql), tuning->dialect, &tuning->arena)};
     bind_all(&b);
-    sb_buf out = {0};
+    sb_buf out = {};
     for (size_t at = 0; (at = skip_locking(&b.tokens, at)) < b.tokens.count; at++) {
         sb_buf_puts(&out, at && sb_tokens_gap(&b.tokens, at).len ? " " : "");
         if (!b.replaced[at].value) {

@@ -3,11 +3,11 @@
 #include "sqlbridge/base/clock.h"
 
 /* Adding one entry, with its share of the log and of cleaning up later. */
-#define ENTRY_MS 0.01
-#define EXTRA_KEY_FACTOR 0.1
+constexpr double ENTRY_MS = 0.01;
+constexpr double EXTRA_KEY_FACTOR = 0.1;
 /* A delete leaves the entry for later, and a partial index is spared many rows. */
-#define DELETE_FACTOR 0.3
-#define PARTIAL_FACTOR 0.5
+constexpr double DELETE_FACTOR = 0.3;
+constexpr double PARTIAL_FACTOR = 0.5;
 
 /* The tables' counters see triggers and statements that we cannot parse, but may have run for
  * longer than the workload's. They are left out if either start is unknown, as the workload's is on

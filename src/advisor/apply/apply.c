@@ -80,7 +80,7 @@ static bool prepare(attempt *a) {
 
 static const char *summary(attempt *a, const char *deed) {
     sb_totals cost = sb_samples_total(&a->samples, false), ms = sb_samples_total(&a->samples, true);
-    sb_buf out = {0};
+    sb_buf out = {};
     sb_buf_puts(&out, deed);
     if (!isnan(cost.after))
         sb_buf_printf(&out, " Cost by generic plans: %.0f to %.0f (%+.1f%%).", cost.before,
@@ -173,7 +173,7 @@ static bool carry_out(attempt *a) {
 static void write_answer(const attempt *a) {
     sb_buf *out = a->advisor->out;
     sb_totals cost = sb_samples_total(&a->samples, false), ms = sb_samples_total(&a->samples, true);
-    sb_json_open_object(out, NULL);
+    sb_json_open_object(out, nullptr);
     sb_json_put_text(out, "recommendationId", a->request->id);
     sb_json_put_text(out, "mode", mode_names[a->request->mode]);
     sb_json_put_text(out, "status", a->status);

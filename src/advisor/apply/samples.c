@@ -7,7 +7,7 @@
 #include <math.h>
 
 /* The first run may only warm the cache. */
-#define TIMED_RUNS 2
+constexpr int TIMED_RUNS = 2;
 
 static sb_sample read_sample(sb_tuning *tuning, sb_json row, const sb_relation *table) {
     sb_sample sample = {sb_json_dup(sb_json_get(row, "fingerprint"), &tuning->arena),
@@ -28,7 +28,7 @@ static sb_sample read_sample(sb_tuning *tuning, sb_json row, const sb_relation *
 }
 
 sb_samples sb_samples_read(sb_tuning *tuning, const char *evidence, const sb_relation *table) {
-    sb_samples samples = {0};
+    sb_samples samples = {};
     for (sb_json_iter row = sb_json_iterate(sb_json_or_missing(evidence));
          samples.count < SB_MAX_SAMPLES && sb_json_next(&row);)
         samples.items[samples.count++] = read_sample(tuning, row.value, table);
@@ -64,7 +64,7 @@ static bool measure(sb_tuning *tuning, sb_sample *sample, sb_moment moment, bool
 bool sb_samples_measure(sb_tuning *tuning, sb_samples *samples, sb_moment moment, bool timed) {
     SB_EACH (sb_sample, sample, samples->items, samples->count) {
         bool runs = timed && (moment == SB_BEFORE || !isnan(sample->ms[SB_BEFORE]));
-        const sb_index_change *supposed = sample->shape ? samples->supposed : NULL;
+        const sb_index_change *supposed = sample->shape ? samples->supposed : nullptr;
         if (supposed && !tuning->engine->suppose(tuning, supposed->ddl,
                                                  sb_serves_alone(&supposed->design, sample->shape)))
             return false;
@@ -96,7 +96,7 @@ sb_totals sb_samples_total(const sb_samples *samples, bool timed) {
 void sb_samples_write(const sb_samples *samples, sb_buf *out) {
     sb_json_open_array(out, "samples");
     SB_EACH (const sb_sample, sample, samples->items, samples->count) {
-        sb_json_open_object(out, NULL);
+        sb_json_open_object(out, nullptr);
         sb_json_put_text(out, "fingerprint", sample->fingerprint);
         sb_json_put_double(out, "beforeCost", sample->cost[SB_BEFORE], 2);
         sb_json_put_double(out, "afterCost", sample->cost[SB_AFTER], 2);

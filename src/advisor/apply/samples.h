@@ -4,7 +4,7 @@
 #include "advise/guess.h"
 #include "tuning.h"
 
-#define SB_MAX_SAMPLES 3
+constexpr int SB_MAX_SAMPLES = 3;
 
 typedef enum { SB_BEFORE, SB_AFTER } sb_moment;
 
@@ -28,7 +28,7 @@ sb_samples sb_samples_read(sb_tuning *tuning, const char *evidence, const sb_rel
 
 /* A sample that the database refuses keeps the error, and is no failure. Timing runs only reads, in
  * a read-only transaction. */
-SB_MUST_CHECK bool sb_samples_measure(sb_tuning *tuning, sb_samples *samples, sb_moment moment,
+[[nodiscard]] bool sb_samples_measure(sb_tuning *tuning, sb_samples *samples, sb_moment moment,
                                       bool timed);
 
 /* Over the samples that have a figure for each moment so far. NAN if none has. */

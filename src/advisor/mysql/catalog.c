@@ -88,10 +88,10 @@ void sb_mysql_read_spread(sb_tuning *tuning, const sb_relation *table, const sb_
                           sb_spread *spread) {
     enum { SAMPLED, NULLS, DISTINCT, SINGLES, COMMONEST, WIDTH };
     const char *sql =
-        sb_arena_format(&tuning->arena, SPREAD_SQL, sb_ddl_name(tuning, NULL, column->name),
+        sb_arena_format(&tuning->arena, SPREAD_SQL, sb_ddl_name(tuning, nullptr, column->name),
                         sb_ddl_name(tuning, table->schema, table->name));
     sb_rows rows;
-    if (!sb_tuning_fetch(tuning, sql, NULL, &rows) || !sb_rows_int(&rows, 0, SAMPLED))
+    if (!sb_tuning_fetch(tuning, sql, nullptr, &rows) || !sb_rows_int(&rows, 0, SAMPLED))
         return;
     double sampled = sb_rows_double(&rows, 0, SAMPLED);
     double singles = sb_rows_double(&rows, 0, SINGLES);
@@ -101,5 +101,5 @@ void sb_mysql_read_spread(sb_tuning *tuning, const sb_relation *table, const sb_
     spread->width = sb_rows_double(&rows, 0, WIDTH);
     spread->null_share = sb_rows_double(&rows, 0, NULLS) / sampled;
     *SB_ARENA_PUSH(&tuning->arena, spread->common, spread->common_count) =
-        (sb_common_value){NULL, sb_rows_double(&rows, 0, COMMONEST) / sampled};
+        (sb_common_value){nullptr, sb_rows_double(&rows, 0, COMMONEST) / sampled};
 }

@@ -11,7 +11,7 @@
 static const char *drop_ddl(sb_tuning *tuning, const sb_live_index *index, bool concurrent) {
     return sb_arena_format(&tuning->arena, "ALTER TABLE %s DROP INDEX %s%s;",
                            sb_ddl_name(tuning, index->table->schema, index->table->name),
-                           sb_ddl_name(tuning, NULL, index->name),
+                           sb_ddl_name(tuning, nullptr, index->name),
                            concurrent ? ", ALGORITHM=INPLACE, LOCK=NONE" : "");
 }
 
@@ -19,8 +19,8 @@ static const char *drop_ddl(sb_tuning *tuning, const sb_live_index *index, bool 
 static bool run_change(sb_tuning *tuning, const sb_index_change *change) {
     const char *timeout = sb_arena_format(&tuning->arena, "SET lock_wait_timeout = %" PRId64,
                                           (change->lock_timeout_ms + 999) / 1000);
-    return sb_tuning_fetch(tuning, timeout, NULL, NULL) &&
-           sb_tuning_fetch(tuning, change->ddl, NULL, NULL);
+    return sb_tuning_fetch(tuning, timeout, nullptr, nullptr) &&
+           sb_tuning_fetch(tuning, change->ddl, nullptr, nullptr);
 }
 
 static bool change_index(sb_tuning *tuning, const sb_index_change *change) {

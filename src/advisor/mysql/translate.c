@@ -98,7 +98,7 @@ static size_t write_token(writer *w, size_t at) {
     if (token.kind == SB_TOKEN_SYMBOL)
         return write_symbols(w, at);
     if (token.kind == SB_TOKEN_NAME) {
-        sb_buf name = {0};
+        sb_buf name = {};
         sb_token_name(token, &name);
         sb_sql_quote_name(w->out, sb_buf_str(&name), SB_DIALECT_POSTGRES);
         sb_buf_fini(&name);
@@ -117,7 +117,7 @@ static void write_tokens(sb_buf *out, const sb_tokens *tokens, size_t from, size
 }
 
 static void write_row_finder(sb_buf *out, const sb_tokens *write, sb_arena *arena) {
-    sb_buf read = {0};
+    sb_buf read = {};
     sb_plan_row_finder(write, &read);
     sb_tokens tokens = sb_tokens_read(sb_buf_str(&read), SB_DIALECT_MYSQL, arena);
     write_tokens(out, &tokens, 0, tokens.count);

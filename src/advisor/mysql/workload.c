@@ -34,7 +34,7 @@ enum { DIGESTS_ON, TABLES_ON, DIGESTS_FULL };
 static bool read_instruments(sb_tuning *tuning, sb_rows *instruments, const char **gap) {
     enum { ENABLED, DATABASE, LOGIN };
     sb_rows state;
-    if (!sb_tuning_fetch(tuning, state_sql, NULL, &state))
+    if (!sb_tuning_fetch(tuning, state_sql, nullptr, &state))
         return false;
     if (!(tuning->workload.database = sb_rows_text(&state, 0, DATABASE)))
         return SB_FAIL(tuning->error, SB_ERR_INVALID,
@@ -45,7 +45,7 @@ static bool read_instruments(sb_tuning *tuning, sb_rows *instruments, const char
                "restart it.";
         return true;
     }
-    if (sb_tuning_fetch(tuning, instruments_sql, NULL, instruments))
+    if (sb_tuning_fetch(tuning, instruments_sql, nullptr, instruments))
         return true;
     *gap = sb_arena_format(&tuning->arena,
                            "The login may not read performance_schema. Run: GRANT SELECT ON "
@@ -59,7 +59,7 @@ bool sb_mysql_check_counters(sb_tuning *tuning) {
     sb_catalog *catalog = &tuning->catalog;
     sb_rows instruments, uptime;
     if (!read_instruments(tuning, &instruments, &catalog->counters_gap) ||
-        !sb_tuning_fetch(tuning, "SHOW GLOBAL STATUS LIKE 'Uptime'", NULL, &uptime))
+        !sb_tuning_fetch(tuning, "SHOW GLOBAL STATUS LIKE 'Uptime'", nullptr, &uptime))
         return false;
     catalog->counters_reset_ms = sb_clock_unix_ms() - 1000 * sb_rows_int(&uptime, 0, 1);
     if (!catalog->counters_gap && !sb_rows_bool(&instruments, 0, TABLES_ON))
@@ -73,7 +73,7 @@ bool sb_mysql_read_workload(sb_tuning *tuning, sb_rows *rows) {
     enum { FIRST_SEEN = 12 };
     sb_workload *workload = &tuning->workload;
     sb_rows instruments;
-    const char *gap = NULL;
+    const char *gap = nullptr;
     if (!read_instruments(tuning, &instruments, &gap))
         return false;
     if (!gap && !sb_rows_bool(&instruments, 0, DIGESTS_ON))
@@ -85,7 +85,7 @@ bool sb_mysql_read_workload(sb_tuning *tuning, sb_rows *rows) {
     if (sb_rows_bool(&instruments, 0, DIGESTS_FULL))
         workload->gap = "performance_schema is full and counts no new kind of statement. Raise "
                         "performance_schema_digests_size, or run: TRUNCATE " DIGESTS ";";
-    if (!sb_tuning_fetch(tuning, statements_sql, NULL, rows))
+    if (!sb_tuning_fetch(tuning, statements_sql, nullptr, rows))
         return false;
     for (size_t row = 0; row < rows->row_count; row++) {
         int64_t seen_ms = sb_rows_int(rows, row, FIRST_SEEN);

@@ -3,7 +3,7 @@
 
 #include "plan/tokens.h"
 
-#define MAX_ROW_COLUMNS 8
+constexpr int MAX_ROW_COLUMNS = 8;
 #define AGGREGATES                                                                                 \
     "count sum avg min max array_agg string_agg json_agg jsonb_agg group_concat bool_or bool_and " \
     "stddev variance percentile_cont percentile_disc"
@@ -140,7 +140,7 @@ static operand read_operand(sb_tree_walk *walk, sb_scope *scope, sb_json node) {
 }
 
 static void note_wrapped_column(sb_tree_walk *walk, const sb_scope *scope, operand side) {
-    sb_origin column = {0};
+    sb_origin column = {};
     sb_json_iter argument = sb_json_iterate(sb_json_path(side.node, "FuncCall.args"));
     while (!column.key.column && sb_json_next(&argument))
         column = sb_scope_origin(walk, scope, argument.value);

@@ -1,8 +1,8 @@
 /* Fills a scope from a FROM list. */
 #include "scope.h"
 
-#define MAX_VIEW_DEPTH 4
-#define MAX_VIEWS_OPENED 16
+constexpr int MAX_VIEW_DEPTH = 4;
+constexpr int MAX_VIEWS_OPENED = 16;
 
 sb_relation *sb_walk_table(sb_tree_walk *walk, sb_json range) {
     sb_shape *shape = walk->shape;
@@ -15,7 +15,7 @@ sb_relation *sb_walk_table(sb_tree_walk *walk, sb_json range) {
     if (first && first->namesake)
         *SB_ARENA_PUSH(&walk->tuning->arena, shape->namesakes, shape->namesake_count) = first;
     sb_relation *table = sb_catalog_table(catalog, walk->home, name);
-    table = table ? table : sb_catalog_table(catalog, NULL, name);
+    table = table ? table : sb_catalog_table(catalog, nullptr, name);
     if (table && strcmp(table->label, name) != 0)
         *SB_ARENA_PUSH(&walk->tuning->arena, shape->strays, shape->stray_count) = (sb_stray_name){
             (size_t)sb_json_int_or(sb_json_get(range, "location"), 0), table->schema};
@@ -27,12 +27,12 @@ static const sb_from_item *find_cte(const sb_scope *scope, const char *name) {
         for (size_t i = 0; i < scope->cte_count; i++)
             if (sb_str_is(sb_str_from(name), scope->ctes[i].name))
                 return &scope->ctes[i];
-    return NULL;
+    return nullptr;
 }
 
 static const sb_scope *open_view(sb_tree_walk *walk, const sb_relation *view) {
     if (walk->view_depth == MAX_VIEW_DEPTH || ++walk->views_opened > MAX_VIEWS_OPENED)
-        return NULL;
+        return nullptr;
     walk->view_depth++;
     const sb_scope *query = sb_walk_sql(walk, view->definition);
     walk->view_depth--;
@@ -50,9 +50,9 @@ sb_from_item *sb_walk_range(sb_tree_walk *walk, sb_scope *scope, sb_json range) 
     const char *name = sb_walk_text(walk, range, "relname");
     const char *alias = sb_walk_text(walk, range, "alias.aliasname");
     bool qualified = sb_json_is_set(sb_json_get(range, "schemaname"));
-    const sb_from_item *cte = qualified ? NULL : find_cte(scope, name);
-    sb_relation *table = cte ? NULL : sb_walk_table(walk, range);
-    sb_from_item item = {.name = alias ? alias : name, .query = cte ? cte->query : NULL};
+    const sb_from_item *cte = qualified ? nullptr : find_cte(scope, name);
+    sb_relation *table = cte ? nullptr : sb_walk_table(walk, range);
+    sb_from_item item = {.name = alias ? alias : name, .query = cte ? cte->query : nullptr};
     if (table && table->definition) {
         item.query = open_view(walk, table);
     } else if (table && shape->reach_count < SB_MAX_REACHES) {
@@ -67,7 +67,7 @@ sb_from_item *sb_walk_range(sb_tree_walk *walk, sb_scope *scope, sb_json range) 
 }
 
 static sb_origin column_among(const sb_scope *scope, size_t from, size_t to, const char *name) {
-    sb_origin origin = {0};
+    sb_origin origin = {};
     for (size_t i = from; i < to && !origin.key.column; i++)
         origin = sb_item_column(&scope->items[i], name);
     return origin;
@@ -82,7 +82,7 @@ static void walk_join(sb_tree_walk *walk, sb_scope *scope, sb_json join) {
     walk_item(walk, scope, sb_json_get(join, "rarg"));
     sb_walk_conditions(walk, scope, sb_json_get(join, "quals"));
 
-    const char **names = NULL;
+    const char **names = nullptr;
     size_t count = 0;
     for (sb_json_iter name = sb_json_iterate(sb_json_get(join, "usingClause"));
          sb_json_next(&name);)

@@ -2,8 +2,8 @@
 #include "scope.h"
 
 /* Stars over stars could otherwise make one look-up visit a subquery exponentially often. */
-#define MAX_STAR_DEPTH 3
-#define MAX_STAR_ITEMS 8
+constexpr int MAX_STAR_DEPTH = 3;
+constexpr int MAX_STAR_ITEMS = 8;
 
 const char *sb_walk_text(sb_tree_walk *walk, sb_json node, const char *member) {
     return sb_json_dup(sb_json_path(node, member), &walk->scratch);
@@ -27,7 +27,7 @@ static bool find_in_item(const sb_from_item *item, const char *name, size_t dept
                          sb_origin *origin) {
     if (item->table) {
         *origin = (sb_origin){item->reach, {sb_relation_column(item->table, name)}};
-        return origin->key.column != NULL;
+        return origin->key.column != nullptr;
     }
     const sb_scope *query = item->query;
     for (size_t i = 0; query && i < query->output_count; i++)
@@ -45,12 +45,12 @@ static bool find_in_item(const sb_from_item *item, const char *name, size_t dept
 
 sb_origin sb_item_column(const sb_from_item *item, const char *name) {
     sb_origin origin;
-    return name && find_in_item(item, name, 0, &origin) ? origin : (sb_origin){0};
+    return name && find_in_item(item, name, 0, &origin) ? origin : (sb_origin){};
 }
 
 static const char *qualifier(sb_tree_walk *walk, sb_json fields) {
     size_t count = sb_json_count(fields);
-    return count > 1 ? sb_walk_text(walk, sb_json_at(fields, count - 2), "String.sval") : NULL;
+    return count > 1 ? sb_walk_text(walk, sb_json_at(fields, count - 2), "String.sval") : nullptr;
 }
 
 static sb_origin resolve(sb_tree_walk *walk, const sb_scope *scope, sb_json column_ref) {
@@ -66,21 +66,21 @@ static sb_origin resolve(sb_tree_walk *walk, const sb_scope *scope, sb_json colu
             if (!item_name && find_in_item(item, name, 0, &origin))
                 return origin;
         }
-    return (sb_origin){0};
+    return (sb_origin){};
 }
 
 sb_origin sb_scope_origin(sb_tree_walk *walk, const sb_scope *scope, sb_json expression) {
     sb_json_iter node = sb_json_iterate(expression);
     if (!sb_json_next(&node))
-        return (sb_origin){0};
+        return (sb_origin){};
     if (sb_json_is(node.key, "ColumnRef"))
         return resolve(walk, scope, node.value);
     bool cast = sb_json_is(node.key, "TypeCast");
     if (!cast && !sb_json_is(node.key, "FuncCall"))
-        return (sb_origin){0};
+        return (sb_origin){};
     sb_json arguments = sb_json_get(node.value, cast ? "arg" : "args");
     if (!cast && sb_json_count(arguments) != 1)
-        return (sb_origin){0};
+        return (sb_origin){};
     sb_origin origin = sb_scope_origin(walk, scope, cast ? arguments : sb_json_at(arguments, 0));
     sb_str name = sb_str_from(
         sb_walk_last_name(walk, sb_json_path(node.value, cast ? "typeName.names" : "funcname")));
@@ -88,7 +88,7 @@ sb_origin sb_scope_origin(sb_tree_walk *walk, const sb_scope *scope, sb_json exp
         (cast && origin.key.column->kind == SB_KIND_TEXT && sb_str_is(name, "text")))
         return origin;
     if (origin.key.function || !(origin.key.function = sb_key_function(name, origin.key.column)))
-        return (sb_origin){0};
+        return (sb_origin){};
     return origin;
 }
 

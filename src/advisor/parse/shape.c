@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* An output that is listed many times would otherwise multiply them at each level. */
-#define MAX_CONDITIONS_OF_A_TWIN 32
+constexpr int MAX_CONDITIONS_OF_A_TWIN = 32;
 
 static sb_scope *open_scope(sb_tree_walk *walk, const sb_scope *outer, sb_json statement) {
     sb_scope *scope = SB_ARENA_NEW(&walk->scratch, sb_scope, 1);
@@ -21,7 +21,7 @@ static sb_scope *open_scope(sb_tree_walk *walk, const sb_scope *outer, sb_json s
         const sb_scope *opened = sb_walk_statement(walk, scope, query);
         /* No condition from outside reaches into a recursion. */
         item->query =
-            recursive && sb_json_is_set(sb_json_path(query, "SelectStmt.larg")) ? NULL : opened;
+            recursive && sb_json_is_set(sb_json_path(query, "SelectStmt.larg")) ? nullptr : opened;
         item->name = name;
     }
     return scope;
@@ -66,7 +66,7 @@ static sb_origin sort_origin(sb_tree_walk *walk, sb_scope *scope, sb_json node) 
     if (number > 0 && (size_t)number <= scope->output_count && !scope->outputs_all)
         return scope->outputs[number - 1].origin;
     sb_json fields = sb_json_path(node, "ColumnRef.fields");
-    const char *name = sb_json_count(fields) == 1 ? sb_walk_last_name(walk, fields) : NULL;
+    const char *name = sb_json_count(fields) == 1 ? sb_walk_last_name(walk, fields) : nullptr;
     for (size_t i = 0; name && i < scope->output_count; i++)
         if (sb_str_is(sb_str_from(scope->outputs[i].name), name))
             return scope->outputs[i].origin;
@@ -76,7 +76,7 @@ static sb_origin sort_origin(sb_tree_walk *walk, sb_scope *scope, sb_json node) 
 
 /* An index gives the order for as long as the keys are columns of one table. */
 static void walk_order(sb_tree_walk *walk, sb_scope *scope, sb_json keys, bool limited) {
-    sb_design order = {0};
+    sb_design order = {};
     size_t reach = 0;
     bool following = true;
     for (sb_json_iter item = sb_json_iterate(keys); sb_json_next(&item);) {
@@ -150,7 +150,7 @@ static void pair_outputs(sb_tree_walk *walk, const sb_scope *left, const sb_scop
     for (size_t i = 0; i < SB_MIN(left->output_count, right->output_count); i++)
         pair(walk, left->outputs[i].origin, right->outputs[i].origin);
     const sb_relation *starred =
-        left->outputs_all && left->item_count ? left->items[0].table : NULL;
+        left->outputs_all && left->item_count ? left->items[0].table : nullptr;
     for (size_t i = 0; starred && i < starred->column_count; i++)
         pair(walk, sb_item_column(&left->items[0], starred->columns[i].name),
              sb_item_column(&(sb_from_item){.query = right}, starred->columns[i].name));
@@ -246,17 +246,17 @@ const sb_scope *sb_walk_statement(sb_tree_walk *walk, const sb_scope *outer, sb_
         return walk_change(walk, outer, kind.value, sb_json_is(kind.key, "UpdateStmt"));
     if (sb_json_is(kind.key, "InsertStmt") || sb_json_is_true(sb_json_get(kind.value, "is_from")))
         return walk_insert(walk, outer, kind.value);
-    return NULL;
+    return nullptr;
 }
 
 const sb_scope *sb_walk_sql(sb_tree_walk *walk, const char *sql) {
     const sb_tuning *tuning = walk->tuning;
     sb_str text = sb_str_from(sql);
     if (text.len > SB_TREE_MAX_SQL_BYTES)
-        return NULL;
+        return nullptr;
     sb_str statement = sb_sql_statement(text, tuning->dialect);
     text.len = statement.len ? (size_t)(statement.ptr + statement.len - sql) : 0;
-    sb_buf translated = {0};
+    sb_buf translated = {};
     if (tuning->engine->translate) {
         tuning->engine->translate(text, &walk->scratch, &translated);
         text = sb_buf_str(&translated);
@@ -264,15 +264,15 @@ const sb_scope *sb_walk_sql(sb_tree_walk *walk, const char *sql) {
     char *tree = sb_tree_parse(text);
     sb_buf_fini(&translated);
     sb_json first = sb_json_at(sb_json_get(sb_json_or_missing(tree), "stmts"), 0);
-    const sb_scope *scope = sb_walk_statement(walk, NULL, sb_json_get(first, "stmt"));
+    const sb_scope *scope = sb_walk_statement(walk, nullptr, sb_json_get(first, "stmt"));
     free(tree);
     return scope;
 }
 
 sb_shape *sb_shape_read(sb_tuning *tuning, const char *sql, const char *home) {
     sb_tree_walk walk = {tuning, SB_ARENA_NEW(&tuning->arena, sb_shape, 1), .home = home};
-    bool understood = sb_walk_sql(&walk, sql) != NULL;
+    bool understood = sb_walk_sql(&walk, sql) != nullptr;
     copy_to_twins(&walk);
     sb_arena_fini(&walk.scratch);
-    return understood ? walk.shape : NULL;
+    return understood ? walk.shape : nullptr;
 }

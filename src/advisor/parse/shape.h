@@ -5,7 +5,7 @@
 #include "workload.h"
 
 /* A set of a shape's reaches is a 64-bit mask. */
-#define SB_MAX_REACHES 64
+constexpr int SB_MAX_REACHES = 64;
 
 typedef enum {
     SB_TEST_EQUAL,

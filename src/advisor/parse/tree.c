@@ -11,8 +11,8 @@
 #include <uv.h>
 
 /* The deepest tree has a level for each byte, and a level takes under 200 bytes. */
-#define STACK_BYTES (SB_TREE_MAX_SQL_BYTES * SB_KIB)
-#define MAX_PRINTED_SQL_BYTES (8 * SB_TREE_MAX_SQL_BYTES)
+constexpr size_t STACK_BYTES = SB_TREE_MAX_SQL_BYTES * SB_KIB;
+constexpr size_t MAX_PRINTED_SQL_BYTES = 8 * SB_TREE_MAX_SQL_BYTES;
 
 static struct {
     uv_once_t once;
@@ -23,12 +23,11 @@ static struct {
     char *tree;
 } parser = {.once = UV_ONCE_INIT};
 
-static void serve(void *unused) {
-    (void)unused;
+static void serve(void *) {
     for (;;) {
         uv_sem_wait(&parser.asked);
         PgQueryParseResult result = pg_query_parse(parser.sql);
-        parser.tree = result.error ? NULL : sb_strdup(result.parse_tree);
+        parser.tree = result.error ? nullptr : sb_strdup(result.parse_tree);
         pg_query_free_parse_result(result);
         uv_sem_post(&parser.answered);
     }
@@ -38,7 +37,7 @@ static void start(void) {
     uv_thread_t thread;
     uv_thread_options_t options = {UV_THREAD_HAS_STACK_SIZE, STACK_BYTES};
     if (uv_mutex_init(&parser.turn) || uv_sem_init(&parser.asked, 0) ||
-        uv_sem_init(&parser.answered, 0) || uv_thread_create_ex(&thread, &options, serve, NULL))
+        uv_sem_init(&parser.answered, 0) || uv_thread_create_ex(&thread, &options, serve, nullptr))
         abort();
 }
 
@@ -68,7 +67,7 @@ static bool prints_within_bounds(const sb_tokens *tokens, sb_arena *arena) {
 static bool is_safe(sb_str sql) {
     if (sql.len > SB_TREE_MAX_SQL_BYTES || !sb_utf8_valid(sql) || memchr(sql.ptr, '\0', sql.len))
         return false;
-    sb_arena arena = {0};
+    sb_arena arena = {};
     sb_tokens tokens = sb_tokens_read(sql, SB_DIALECT_POSTGRES, &arena);
     sb_token verb = sb_tokens_at(&tokens, 0);
     bool safe = (sb_token_is_symbol(verb, '(') ||
@@ -80,7 +79,7 @@ static bool is_safe(sb_str sql) {
 
 char *sb_tree_parse(sb_str sql) {
     if (!is_safe(sql))
-        return NULL;
+        return nullptr;
     char *text = sb_str_dup(sql);
     uv_once(&parser.once, start);
     uv_mutex_lock(&parser.turn);

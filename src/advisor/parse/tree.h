@@ -3,7 +3,7 @@
 
 #include "sqlbridge/base/str.h"
 
-#define SB_TREE_MAX_SQL_BYTES (32 * SB_KIB)
+constexpr size_t SB_TREE_MAX_SQL_BYTES = 32 * SB_KIB;
 
 /* The parse tree of one SELECT, INSERT, UPDATE, DELETE or COPY as JSON, to be released with free().
  * NULL for any other text, and for one that is too large or that the grammar rejects. */

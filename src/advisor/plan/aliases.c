@@ -2,8 +2,8 @@
 #include "aliases.h"
 
 /* Finding a table whose name is typed in another case takes a pass over the schema. */
-#define MAX_ALIASES 256
-#define MAX_NESTING 64
+constexpr int MAX_ALIASES = 256;
+constexpr int MAX_NESTING = 64;
 
 static const char after_tables[] = "where group order having limit window union intersect except "
                                    "set select returning values offset fetch for";
@@ -25,7 +25,7 @@ static const sb_table *find_table(const sb_schema *schema, const char *in_schema
 
 static void read_reference(const sb_tokens *statement, size_t at, sb_aliases *aliases,
                            sb_arena *arena) {
-    const char *in_schema = NULL;
+    const char *in_schema = nullptr;
     for (; sb_token_is_symbol(sb_tokens_at(statement, at + 1), '.') &&
            sb_token_is_name(sb_tokens_at(statement, at + 2));
          at += 2)
@@ -42,7 +42,7 @@ static void read_reference(const sb_tokens *statement, size_t at, sb_aliases *al
 
 sb_aliases sb_aliases_read(const sb_tokens *statement, const sb_schema *schema, sb_arena *arena) {
     sb_aliases aliases = {.schema = schema};
-    bool listing[MAX_NESTING] = {0}; /* at each depth, whether a comma leads to another table */
+    bool listing[MAX_NESTING] = {}; /* at each depth, whether a comma leads to another table */
     bool expected = false;
     size_t depth = 0;
     for (size_t at = 0; schema && at < statement->count && aliases.count < MAX_ALIASES; at++) {
@@ -65,15 +65,15 @@ sb_aliases sb_aliases_read(const sb_tokens *statement, const sb_schema *schema, 
 }
 
 const sb_table *sb_aliases_table(const sb_aliases *aliases, sb_str alias) {
-    const sb_alias *found = NULL;
+    const sb_alias *found = nullptr;
     for (size_t i = 0; i < aliases->count; i++) {
         if (!sb_str_is_nocase(alias, aliases->items[i].alias))
             continue;
         if (found && found->table != aliases->items[i].table)
-            return NULL;
+            return nullptr;
         found = &aliases->items[i];
     }
-    return found ? found->table : NULL;
+    return found ? found->table : nullptr;
 }
 
 static bool is_listed(const sb_aliases *aliases, const char *alias) {
@@ -91,7 +91,7 @@ void sb_aliases_resolve(const sb_aliases *aliases, sb_plan_node *node) {
     /* A table that is read through a view is not in the statement. */
     const sb_table *table = is_listed(aliases, node->alias)
                                 ? sb_aliases_table(aliases, sb_str_from(node->alias))
-                                : sb_schema_table(aliases->schema, NULL, node->alias);
+                                : sb_schema_table(aliases->schema, nullptr, node->alias);
     if (table) {
         node->schema = table->schema;
         node->table = table->name;
@@ -99,8 +99,8 @@ void sb_aliases_resolve(const sb_aliases *aliases, sb_plan_node *node) {
 }
 
 const sb_column *sb_column_named(const sb_table *table, sb_token token) {
-    const sb_column *found = NULL;
-    sb_buf name = {0};
+    const sb_column *found = nullptr;
+    sb_buf name = {};
     if (sb_token_is_name(token))
         sb_token_name(token, &name);
     for (size_t c = 0; c < table->column_count && name.len; c++) {

@@ -18,7 +18,7 @@ static void read_table(sb_planning *planning, sb_json info, sb_plan_node *node) 
             node->schema = node->table;
             node->table = sb_token_dup_name(token, planning->arena);
         } else if (!sb_token_is_symbol(token, '.')) {
-            node->schema = NULL;
+            node->schema = nullptr;
             node->table = path;
             break;
         }

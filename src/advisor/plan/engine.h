@@ -6,7 +6,7 @@
 #include "tokens.h"
 
 /* Steps below this depth are listed beside their parent, so that the tree's JSON can be read. */
-#define SB_PLAN_MAX_DEPTH 56
+constexpr int SB_PLAN_MAX_DEPTH = 56;
 
 /* One call of sb_plan_statement. */
 typedef struct {
@@ -40,19 +40,19 @@ sb_plan_node *sb_plan_add_child(sb_planning *planning, sb_plan_node *parent, con
 void sb_plan_add_note(sb_planning *planning, const char *note);
 
 /* Runs `prefix` and `sql` as one statement of ours. `rows` may be NULL. */
-SB_MUST_CHECK bool sb_plan_fetch(sb_planning *planning, sb_run_mode mode, const char *prefix,
+[[nodiscard]] bool sb_plan_fetch(sb_planning *planning, sb_run_mode mode, const char *prefix,
                                  sb_str sql, sb_rows *rows);
 /* How the request's own statement must be run. */
 sb_run_mode sb_plan_run_mode(const sb_planning *planning);
 /* Takes the last cell of the first row as the raw plan, and reads it. */
-SB_MUST_CHECK bool sb_plan_take_json(sb_planning *planning, const sb_rows *rows, sb_json *json);
+[[nodiscard]] bool sb_plan_take_json(sb_planning *planning, const sb_rows *rows, sb_json *json);
 /* A string, or an array of them joined by `separator`; NULL if that is empty. */
 const char *sb_plan_joined(sb_json value, const char *separator, sb_arena *arena);
 
 /* For an engine that cannot measure each step: runs the statement, and times the whole. */
-SB_MUST_CHECK bool sb_plan_time_whole(sb_planning *planning, sb_str sql);
+[[nodiscard]] bool sb_plan_time_whole(sb_planning *planning, sb_str sql);
 /* Estimates a write as the read that finds its rows. */
-SB_MUST_CHECK bool sb_plan_find_rows(sb_planning *planning, const sb_tokens *write);
+[[nodiscard]] bool sb_plan_find_rows(sb_planning *planning, const sb_tokens *write);
 
 /* For an engine with no generic plans: the statement with a value in place of each placeholder. */
 sb_str sb_plan_fill_in(sb_planning *planning, const sb_tokens *statement);

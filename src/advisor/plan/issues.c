@@ -6,13 +6,13 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define MANY_ROWS 10000
-#define MANY_RUNS 10
-#define WASTEFUL_KEPT_SHARE 0.1
-#define WRONG_FACTOR 10
-#define WRONG_MIN_ROWS 100
+constexpr int MANY_ROWS = 10000;
+constexpr int MANY_RUNS = 10;
+constexpr double WASTEFUL_KEPT_SHARE = 0.1;
+constexpr int WRONG_FACTOR = 10;
+constexpr int WRONG_MIN_ROWS = 100;
 /* A scan of a thousand partitions needs no remark on each. */
-#define MAX_ISSUES 50
+constexpr int MAX_ISSUES = 50;
 
 #define SAY(...) sb_arena_format(judging->arena, __VA_ARGS__)
 
@@ -34,8 +34,8 @@ static const char *table_name(const sb_plan_node *node) {
 
 static const char *refresh_sql(const sb_judging *judging, const sb_table *table) {
     if (!table)
-        return NULL;
-    sb_buf sql = {0};
+        return nullptr;
+    sb_buf sql = {};
     sb_buf_puts(&sql, sb_plan_engine_for(judging->statement.dialect)->refresh_statistics);
     sb_table_write_name(table, judging->statement.dialect, &sql);
     const char *kept = sb_arena_dup(judging->arena, sb_buf_str(&sql));
@@ -70,7 +70,7 @@ static bool advise(sb_judging *judging, sb_plan_issue *issue) {
 static const char *count_kept(const sb_judging *judging, const sb_plan_node *node, double loops) {
     if (node->actual_rows == 0 && node->loops > 1)
         return "few or none";
-    return sb_plan_count(judging, node->actual_rows * loops, NULL);
+    return sb_plan_count(judging, node->actual_rows * loops, nullptr);
 }
 
 static const char *describe_scan(const sb_judging *judging, const sb_plan_step *step) {
@@ -181,7 +181,7 @@ static void check_product(sb_judging *judging, const sb_plan_step *step) {
                (sb_plan_issue){
                    "CARTESIAN_PRODUCT", SB_MAX(by_rows(left * right), SB_SEVERITY_MEDIUM), step,
                    SAY("Each of %s is paired with each of %s, with no condition.",
-                       sb_plan_count(judging, left, "row"), sb_plan_count(judging, right, NULL)),
+                       sb_plan_count(judging, left, "row"), sb_plan_count(judging, right, nullptr)),
                    "Add the join condition, unless every pair is wanted.", .rows = left * right});
 }
 
@@ -223,7 +223,7 @@ static bool check_estimates(sb_judging *judging, const sb_plan_step *step) {
             step,
             SAY("%s was expected to give %s and gave %s.", sb_plan_step_name(step, judging->arena),
                 sb_plan_count(judging, node->rows, "row"),
-                sb_plan_count(judging, node->actual_rows, NULL)),
+                sb_plan_count(judging, node->actual_rows, nullptr)),
             "Refresh the statistics. If the estimate stays wrong, the columns are correlated "
             "or have no statistics of their own.",
             refresh_sql(judging, scan->table), node->actual_rows});

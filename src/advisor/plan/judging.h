@@ -5,7 +5,7 @@
 #include "sqlbridge/advisor/review.h"
 
 /* Reading fewer rows than this is never worth a remark. */
-#define SB_PLAN_FEW_ROWS 1000
+constexpr int SB_PLAN_FEW_ROWS = 1000;
 
 typedef struct {
     const sb_plan *plan;

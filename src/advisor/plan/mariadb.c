@@ -30,7 +30,7 @@ static const char *access_name(const char *access) {
 }
 
 static const char *lookup_condition(sb_planning *planning, sb_json table) {
-    const char *condition = NULL;
+    const char *condition = nullptr;
     sb_json_iter part = sb_json_iterate(sb_json_get(table, "used_key_parts"));
     sb_json_iter value = sb_json_iterate(sb_json_get(table, "ref"));
     while (sb_json_next(&part) && sb_json_next(&value))
@@ -45,7 +45,7 @@ static void read_table(sb_planning *planning, sb_json json, sb_plan_node *node) 
     const char *access = text(planning, json, "access_type");
     node->type = access_name(access);
     node->temporary = name && name[0] == '<';
-    node->alias = node->temporary ? NULL : name;
+    node->alias = node->temporary ? nullptr : name;
     node->full_scan = node->alias && sb_str_is(sb_str_from(access), "ALL");
     node->walks_index = sb_str_is(sb_str_from(access), "index");
     node->index = text(planning, json, "key");

@@ -26,7 +26,7 @@ static bool explain_mysql(sb_planning *planning, sb_str sql) {
      */
     if (planning->plan->executed)
         planning->plan->execution_ms = (double)(sb_clock_us() - started_us) / 1000;
-    planning->plan->raw = rows.row_count ? sb_rows_text(&rows, 0, 0) : NULL;
+    planning->plan->raw = rows.row_count ? sb_rows_text(&rows, 0, 0) : nullptr;
     sb_plan_read_tree(planning, sb_str_from(planning->plan->raw));
     return true;
 }

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#define INDENT 4
+constexpr int INDENT = 4;
 
 /* The number after `name`. Of a range such as 0.1..2.5 it gives the end, and the start too. */
 static double figure(sb_str figures, const char *name, double *start) {
@@ -23,10 +23,10 @@ static void read_figures(sb_str figures, sb_plan_node *node) {
     bool skipped = sb_str_ends(figures, "(never executed)");
     sb_str actual = sb_outline_cut(&figures, "actual ");
     node->total_cost = figure(figures, "cost=", &node->startup_cost);
-    node->rows = figure(figures, "rows=", NULL);
+    node->rows = figure(figures, "rows=", nullptr);
     node->actual_ms = skipped ? 0 : figure(actual, "time=", &node->actual_startup_ms);
-    node->actual_rows = skipped ? 0 : figure(actual, "rows=", NULL);
-    node->loops = skipped ? 0 : figure(actual, "loops=", NULL);
+    node->actual_rows = skipped ? 0 : figure(actual, "rows=", nullptr);
+    node->loops = skipped ? 0 : figure(actual, "loops=", nullptr);
 }
 
 /* "o using by_customer (customer_id = 5), with index condition: …" */
@@ -35,7 +35,7 @@ static void read_access(sb_planning *planning, sb_str text, sb_plan_node *node) 
     sb_str index = sb_outline_cut(&text, " using ");
     sb_str condition = sb_outline_cut(&index, " ");
     node->temporary = sb_str_starts(text, "<");
-    node->alias = node->temporary ? NULL : sb_outline_text(planning, text);
+    node->alias = node->temporary ? nullptr : sb_outline_text(planning, text);
     node->index = sb_outline_text(planning, index);
     if (sb_str_starts(condition, "over "))
         condition = sb_str_skip(condition, strlen("over "));
@@ -65,7 +65,7 @@ static void read_step(sb_planning *planning, sb_str text, sb_plan_node *node) {
         node->sort_key = sb_outline_text(planning, after_colon);
     } else if (sb_str_ends(type, "join")) {
         node->crosses = sb_str_is(in_brackets, "no condition)") && sb_str_starts(type, "Inner");
-        node->join_condition = node->crosses ? NULL : sb_outline_text(planning, rest);
+        node->join_condition = node->crosses ? nullptr : sb_outline_text(planning, rest);
     } else {
         node->detail = sb_outline_text(planning, sb_str_skip(rest, sb_str_starts(rest, ":")));
         node->repeated = sb_str_ends(in_brackets, "; dependent)");
@@ -93,7 +93,7 @@ static void fold_filters(sb_plan_node *node) {
 
 void sb_plan_read_tree(sb_planning *planning, sb_str text) {
     sb_plan *plan = planning->plan;
-    sb_outline outline = {0};
+    sb_outline outline = {};
     for (sb_str line; sb_str_split(&text, '\n', &line);) {
         sb_str step = sb_outline_cut(&line, "-> ");
         if (!step.len || sb_str_trim(line).len)

@@ -11,7 +11,7 @@ sb_plan_node *sb_plan_outline_add(sb_planning *planning, sb_outline *outline, si
 sb_str sb_outline_cut(sb_str *text, const char *mark) {
     const char *at = sb_str_find(*text, sb_str_from(mark));
     if (!at)
-        return (sb_str){0};
+        return (sb_str){};
     sb_str after = sb_str_skip(*text, (size_t)(at - text->ptr) + strlen(mark));
     text->len = (size_t)(at - text->ptr);
     return after;
@@ -19,5 +19,5 @@ sb_str sb_outline_cut(sb_str *text, const char *mark) {
 
 const char *sb_outline_text(sb_planning *planning, sb_str text) {
     text = sb_str_trim(text);
-    return text.len ? sb_arena_dup(planning->arena, text) : NULL;
+    return text.len ? sb_arena_dup(planning->arena, text) : nullptr;
 }

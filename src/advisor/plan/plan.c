@@ -61,7 +61,7 @@ sb_run_mode sb_plan_run_mode(const sb_planning *planning) {
 }
 
 bool sb_plan_take_json(sb_planning *planning, const sb_rows *rows, sb_json *json) {
-    const char *raw = rows->row_count ? sb_rows_text(rows, 0, rows->column_count - 1) : NULL;
+    const char *raw = rows->row_count ? sb_rows_text(rows, 0, rows->column_count - 1) : nullptr;
     planning->plan->raw = raw;
     planning->plan->raw_is_json = true;
     if (sb_json_parse(sb_str_from(raw), json, planning->error))
@@ -71,14 +71,14 @@ bool sb_plan_take_json(sb_planning *planning, const sb_rows *rows, sb_json *json
 }
 
 const char *sb_plan_joined(sb_json value, const char *separator, sb_arena *arena) {
-    sb_buf text = {0};
+    sb_buf text = {};
     if (sb_json_type_of(value) != SB_JSON_ARRAY)
         sb_json_text(value, &text);
     for (sb_json_iter item = sb_json_iterate(value); sb_json_next(&item);) {
         sb_buf_puts(&text, text.len ? separator : "");
         sb_json_text(item.value, &text);
     }
-    const char *joined = text.len ? sb_arena_dup(arena, sb_buf_str(&text)) : NULL;
+    const char *joined = text.len ? sb_arena_dup(arena, sb_buf_str(&text)) : nullptr;
     sb_buf_fini(&text);
     return joined;
 }
@@ -88,15 +88,10 @@ typedef struct {
     int64_t rows;
 } row_counter;
 
-static void ignore_columns(sb_row_sink *sink, const sb_result_column *columns, size_t count) {
-    (void)sink;
-    (void)columns;
-    (void)count;
+static void ignore_columns(sb_row_sink *, const sb_result_column *, size_t) {
 }
 
-static bool count_row(sb_row_sink *sink, const sb_value *values, size_t count) {
-    (void)values;
-    (void)count;
+static bool count_row(sb_row_sink *sink, const sb_value *, size_t) {
     ((row_counter *)sink)->rows++;
     return true;
 }
@@ -132,7 +127,7 @@ static bool explain(sb_planning *planning, const sb_tokens *statement) {
 }
 
 bool sb_plan_find_rows(sb_planning *planning, const sb_tokens *write) {
-    sb_buf text = {0};
+    sb_buf text = {};
     sb_plan_row_finder(write, &text);
     const char *read = sb_arena_dup(planning->arena, sb_buf_str(&text));
     sb_buf_fini(&text);

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#define MAX_REPAIRS 12
+constexpr int MAX_REPAIRS = 12;
 #define PREPARED "sqlbridge_plan"
 
 /* A node's members come in one pass, because looking each up would scan its whole subtree. */
@@ -30,16 +30,16 @@ static void read_member(sb_json key, sb_json value, sb_plan_node *node, sb_arena
         {"Parent Relationship", &node->relationship},
         {"Operation", &node->detail},
         {"Subplan Name", &node->detail},
-        {"Startup Cost", NULL, &node->startup_cost},
-        {"Total Cost", NULL, &node->total_cost},
-        {"Plan Rows", NULL, &node->rows},
-        {"Plan Width", NULL, &node->width},
-        {"Actual Startup Time", NULL, &node->actual_startup_ms},
-        {"Actual Total Time", NULL, &node->actual_ms},
-        {"Actual Rows", NULL, &node->actual_rows},
-        {"Actual Loops", NULL, &node->loops},
-        {"Rows Removed by Filter", NULL, &node->rows_removed},
-        {"Rows Removed by Join Filter", NULL, &node->rows_removed},
+        {"Startup Cost", nullptr, &node->startup_cost},
+        {"Total Cost", nullptr, &node->total_cost},
+        {"Plan Rows", nullptr, &node->rows},
+        {"Plan Width", nullptr, &node->width},
+        {"Actual Startup Time", nullptr, &node->actual_startup_ms},
+        {"Actual Total Time", nullptr, &node->actual_ms},
+        {"Actual Rows", nullptr, &node->actual_rows},
+        {"Actual Loops", nullptr, &node->loops},
+        {"Rows Removed by Filter", nullptr, &node->rows_removed},
+        {"Rows Removed by Join Filter", nullptr, &node->rows_removed},
     };
     for (size_t i = 0; i < SB_COUNT(members); i++) {
         if (!sb_json_is(key, members[i].key))
@@ -116,23 +116,23 @@ static bool run_explain(sb_planning *planning, sb_run_mode mode, sb_str sql) {
 }
 
 static bool run(sb_planning *planning, const char *sql) {
-    return sb_plan_fetch(planning, SB_RUN_OWN, sql, SB_STR(""), NULL);
+    return sb_plan_fetch(planning, SB_RUN_OWN, sql, SB_STR(""), nullptr);
 }
 
 /* Keeps the error that is being reported. If this fails, releasing the session cleans up. */
 static bool tidy(const sb_planning *planning, const char *sql) {
     sb_planning quiet = *planning;
-    quiet.error = &(sb_error){0};
+    quiet.error = &(sb_error){};
     return run(&quiet, sql);
 }
 
 static bool prepare(sb_planning *planning, sb_pg_params *params) {
-    sb_error first = {0};
+    sb_error first = {};
     for (size_t repairs = 0;; repairs++) {
-        sb_buf sql = {0};
+        sb_buf sql = {};
         sb_pg_params_write(params, &sql);
-        bool prepared =
-            sb_plan_fetch(planning, SB_RUN_OWN, "PREPARE " PREPARED " AS ", sb_buf_str(&sql), NULL);
+        bool prepared = sb_plan_fetch(planning, SB_RUN_OWN, "PREPARE " PREPARED " AS ",
+                                      sb_buf_str(&sql), nullptr);
         bool as_given = sb_str_eq(sb_buf_str(&sql), params->statement->sql);
         sb_buf_fini(&sql);
         if (prepared)
@@ -177,7 +177,7 @@ static bool explain_prepared(sb_planning *planning, const sb_pg_params *params) 
                            "set_config('enable_partition_pruning', 'off', true)"))
             return false;
     }
-    sb_buf execute = {0};
+    sb_buf execute = {};
     write_execute(planning->request, params, &execute);
     bool explained = run_explain(planning, SB_RUN_OWN, sb_buf_str(&execute));
     sb_buf_fini(&execute);

@@ -5,7 +5,7 @@
 #include "sqlbridge/base/utf8.h"
 
 /* Matching literals to placeholders takes time by their product. */
-#define MAX_PARAMS_TO_MATCH 200
+constexpr int MAX_PARAMS_TO_MATCH = 200;
 
 static sb_token near(const sb_pg_params *params, const sb_pg_param *param, int offset) {
     return sb_tokens_at(params->statement, param->token + (size_t)offset);
@@ -57,7 +57,7 @@ void sb_pg_params_write(sb_pg_params *params, sb_buf *out) {
     const sb_tokens *statement = params->statement;
     size_t at = 0, number = 0, characters = 0, counted = out->len;
     for (size_t i = 0; i <= params->count; i++) {
-        sb_pg_param *param = i < params->count ? &params->items[i] : NULL;
+        sb_pg_param *param = i < params->count ? &params->items[i] : nullptr;
         size_t stop = param ? param->token - type_words(params, param) : statement->count;
         if (at < statement->count)
             sb_buf_add(out, sb_tokens_gap(statement, at));
@@ -114,7 +114,7 @@ static bool cast_to_integer(sb_pg_param *param) {
 /* A quoted constant has no type of its own either, so one whose type was needed was a number. The
  * likeliest is a branch of a CASE, and otherwise the next after the place complained of. */
 static bool type_next_after(sb_pg_params *params, size_t position) {
-    sb_pg_param *first = NULL;
+    sb_pg_param *first = nullptr;
     for (size_t i = 0; i < params->count; i++) {
         sb_pg_param *param = &params->items[i];
         if (param->character < position || param->cast || !param->number)

@@ -3,8 +3,8 @@
 #include "predicates.h"
 
 /* Each level of parentheses or subqueries scans its contents again. */
-#define MAX_DEPTH 24
-#define MAX_CLAUSES 64
+constexpr int MAX_DEPTH = 24;
+constexpr int MAX_CLAUSES = 64;
 
 typedef struct {
     const sb_tokens *tokens;
@@ -53,24 +53,25 @@ static const sb_column *column_at(const sb_predicates *predicates, span text, si
     sb_token qualifier = token_at(text, at - 2), after = token_at(text, at + 1);
     if (sb_token_is_symbol(after, '.') || sb_token_is_symbol(after, '(') ||
         sb_token_is_symbol(token_at(text, at - 1), ':'))
-        return NULL;
+        return nullptr;
     if (sb_token_is_symbol(token_at(text, at - 1), '.') &&
         !sb_token_names(qualifier, predicates->alias))
-        return NULL;
+        return nullptr;
     return sb_column_named(predicates->table, token_at(text, at));
 }
 
 static const sb_column *plain_column(const sb_predicates *predicates, span text) {
     span bare = without_text_cast(text);
-    const sb_column *column = is_reference(bare) ? column_at(predicates, bare, bare.to - 1) : NULL;
+    const sb_column *column =
+        is_reference(bare) ? column_at(predicates, bare, bare.to - 1) : nullptr;
     bool converted = column && bare.to != text.to &&
                      !sb_str_find_nocase(sb_str_from(column->type), SB_STR("char"));
-    return converted ? NULL : column;
+    return converted ? nullptr : column;
 }
 
 /* A subquery's columns are its own. */
 static const sb_column *any_column(const sb_predicates *predicates, span text) {
-    const sb_column *column = NULL;
+    const sb_column *column = nullptr;
     for (size_t at = text.from;
          at < text.to && !column && !sb_token_is(token_at(text, at), "select"); at++)
         column = column_at(predicates, text, at);
@@ -90,7 +91,7 @@ static void add_side(sb_predicates *predicates, span side, span other, sb_column
     if (any_column(predicates, other))
         return;
     const sb_column *plain = plain_column(predicates, side);
-    const sb_column *wrapped = plain ? NULL : any_column(predicates, side);
+    const sb_column *wrapped = plain ? nullptr : any_column(predicates, side);
     bool joins = is_reference(without_text_cast(other));
     if (plain && (!joins || use == SB_USE_EQUAL))
         add(predicates, joins ? SB_USE_JOIN : use, plain);

@@ -12,7 +12,7 @@ typedef enum {
     SB_USE_COUNT,
 } sb_column_use;
 
-#define SB_PREDICATES_MAX_COLUMNS 8
+constexpr int SB_PREDICATES_MAX_COLUMNS = 8;
 
 typedef struct {
     const sb_table *table;

@@ -4,12 +4,12 @@
 
 #include <math.h>
 
-#define SUMMARY_ISSUES 3
+constexpr int SUMMARY_ISSUES = 3;
 
 const char *sb_plan_count(const sb_judging *judging, double count, const char *noun) {
     const char *digits = sb_arena_format(judging->arena, "%.0f", count);
     size_t length = strlen(digits);
-    sb_buf text = {0};
+    sb_buf text = {};
     for (size_t i = 0; i < length && !isnan(count); i++)
         sb_buf_printf(&text, "%s%c", i && (length - i) % 3 == 0 ? "," : "", digits[i]);
     sb_buf_puts(&text, isnan(count) ? "many" : "");
@@ -54,7 +54,7 @@ static void write_outcome(const sb_judging *judging, sb_buf *out) {
 
 static const char *summarise(const sb_judging *judging) {
     const sb_plan_review *review = &judging->review;
-    sb_buf out = {0};
+    sb_buf out = {};
     write_outcome(judging, &out);
     for (size_t i = 0; i < SB_MIN(review->issue_count, SUMMARY_ISSUES); i++)
         if (i == 0 || review->issues[i].severity > SB_SEVERITY_INFO)

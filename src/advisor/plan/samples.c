@@ -6,10 +6,10 @@
 #include "sqlbridge/db/names.h"
 #include "sqlbridge/sql/quote.h"
 
-#define MAX_SAMPLES 32
-#define SAMPLE_MAX_BYTES 200
+constexpr int MAX_SAMPLES = 32;
+constexpr int SAMPLE_MAX_BYTES = 200;
 /* How far before a placeholder its column may stand, as in `a IN (?, ?, ?)`. */
-#define MAX_LOOK_BACK 64
+constexpr int MAX_LOOK_BACK = 64;
 
 typedef struct {
     sb_planning *planning;
@@ -41,16 +41,16 @@ static const sb_column *compared_column(const filling *job, size_t at, const sb_
         if (column)
             return column;
     }
-    return NULL;
+    return nullptr;
 }
 
 static const char *sample_of(filling *job, const sb_table *table, const sb_column *column) {
     sb_planning quiet = *job->planning;
-    quiet.error = &(sb_error){0};
+    quiet.error = &(sb_error){};
     sb_dialect dialect = job->statement->dialect;
     if (table->kind != SB_TABLE || job->samples++ >= MAX_SAMPLES)
-        return NULL;
-    sb_buf sql = {0};
+        return nullptr;
+    sb_buf sql = {};
     sb_buf_printf(&sql, "SELECT max(v) FROM (SELECT %s AS v FROM ",
                   sb_names_list(&column->name, 1, dialect, quiet.arena));
     sb_table_write_name(table, dialect, &sql);
@@ -58,9 +58,10 @@ static const char *sample_of(filling *job, const sb_table *table, const sb_colum
     sb_rows rows;
     bool read = sb_plan_fetch(&quiet, SB_RUN_GUARDED, "", sb_buf_str(&sql), &rows);
     sb_buf_fini(&sql);
-    const char *value = read && rows.row_count ? sb_rows_text(&rows, 0, 0) : NULL;
-    return value && strlen(value) <= SAMPLE_MAX_BYTES && sb_utf8_valid(sb_str_from(value)) ? value
-                                                                                           : NULL;
+    const char *value = read && rows.row_count ? sb_rows_text(&rows, 0, 0) : nullptr;
+    return value && strlen(value) <= SAMPLE_MAX_BYTES && sb_utf8_valid(sb_str_from(value))
+               ? value
+               : nullptr;
 }
 
 static bool has_type(const sb_column *column, const char *part) {
@@ -68,7 +69,7 @@ static bool has_type(const sb_column *column, const char *part) {
 }
 
 static void write_value(filling *job, size_t at, const char *given) {
-    const sb_table *table = NULL;
+    const sb_table *table = nullptr;
     const sb_column *column = compared_column(job, at, &table);
     sb_token before = sb_tokens_at(job->statement, at - 1);
     bool textual = has_type(column, "char") || has_type(column, "text") ||
@@ -111,7 +112,7 @@ sb_str sb_plan_fill_in(sb_planning *planning, const sb_tokens *statement) {
         if (token.kind == SB_TOKEN_PARAMETER || is_ellipsis(statement, at)) {
             size_t slot = sb_placeholder_slot(token, filled++);
             sb_buf_putc(&job.out, ' ');
-            write_value(&job, at, slot < request->value_count ? request->values[slot] : NULL);
+            write_value(&job, at, slot < request->value_count ? request->values[slot] : nullptr);
             sb_buf_putc(&job.out, ' ');
             at += token.kind == SB_TOKEN_PARAMETER ? 0 : 2;
         } else {

@@ -51,9 +51,9 @@ static bool explain(sb_planning *planning, const sb_tokens *statement) {
     sb_rows rows;
     if (!sb_plan_fetch(planning, sb_plan_run_mode(planning), "EXPLAIN QUERY PLAN ", sql, &rows))
         return false;
-    sb_outline outline = {0};
-    int64_t ids[SB_PLAN_MAX_DEPTH + 1] = {0};
-    sb_buf raw = {0};
+    sb_outline outline = {};
+    int64_t ids[SB_PLAN_MAX_DEPTH + 1] = {};
+    sb_buf raw = {};
     for (size_t row = 0; row < rows.row_count; row++) {
         size_t parent = outline.depth;
         while (parent && ids[parent] != sb_rows_int(&rows, row, PARENT))

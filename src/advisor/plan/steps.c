@@ -3,9 +3,9 @@
 
 #include <math.h>
 
-#define COSTLY_SHARE 0.2
+constexpr double COSTLY_SHARE = 0.2;
 /* A step that gets less than this part of its full cost is cut short. */
-#define EARLY_STOP_SHARE 0.1
+constexpr double EARLY_STOP_SHARE = 0.1;
 
 typedef enum { BY_TIME, BY_COST, BY_ROWS } measure;
 
@@ -23,7 +23,7 @@ bool sb_plan_has_sort(const sb_plan_node *node) {
 /* PostgreSQL names a partition, and gives it its parent's alias with a number after it. */
 static const sb_table *table_of(const sb_judging *judging, const sb_plan_node *node) {
     if (!node->table || !judging->schema)
-        return NULL;
+        return nullptr;
     const sb_table *table = sb_schema_table(judging->schema, node->schema, node->table);
     sb_str alias = sb_str_from(node->alias);
     if (!table)
@@ -33,7 +33,7 @@ static const sb_table *table_of(const sb_judging *judging, const sb_plan_node *n
         table =
             sb_aliases_table(&judging->aliases, (sb_str){alias.ptr, (size_t)(number - alias.ptr)});
     return table && (table->partition_count || strcmp(table->name, node->table) == 0) ? table
-                                                                                      : NULL;
+                                                                                      : nullptr;
 }
 
 static double rows_read_by(const sb_plan_step *step) {
@@ -53,7 +53,7 @@ static double rows_read_by(const sb_plan_step *step) {
 }
 
 /* SQLite gives no figures, but a range is seldom one row. */
-#define ROWS_OF_UNKNOWN_RANGE 10
+constexpr int ROWS_OF_UNKNOWN_RANGE = 10;
 
 /* How many times a step makes the later steps of its loop run. */
 static double fan_out(const sb_plan_step *step) {

@@ -7,10 +7,10 @@
 
 #include <math.h>
 
-#define MAX_COLUMNS 3
-#define MAX_INDEXES 10
+constexpr int MAX_COLUMNS = 3;
+constexpr int MAX_INDEXES = 10;
 /* Fetching more of a table than this through an index is slower than reading it all. */
-#define MAX_KEPT_SHARE 0.15
+constexpr double MAX_KEPT_SHARE = 0.15;
 
 static const char SERVES_A_JOIN[] = "find the few rows that the join needs";
 
@@ -106,7 +106,7 @@ static const char *choose_columns(drafting *job) {
         return "find the matching rows directly";
     if (!node->index_condition && joins_few(job) && take(job, &job->stated, SB_USE_JOIN, 1))
         return SERVES_A_JOIN;
-    return NULL;
+    return nullptr;
 }
 
 static const sb_plan_index *keep(sb_judging *judging, sb_plan_index index) {
@@ -117,7 +117,7 @@ static const sb_plan_index *keep(sb_judging *judging, sb_plan_index index) {
             return &review->indexes[i];
         }
     if (review->index_count == MAX_INDEXES)
-        return NULL;
+        return nullptr;
     sb_plan_index *kept = SB_ARENA_PUSH(judging->arena, review->indexes, review->index_count);
     *kept = index;
     return kept;
@@ -135,7 +135,7 @@ sb_index_advice sb_judge_index(sb_judging *judging, const sb_plan_step *step,
     const sb_table *table = step->table;
     sb_dialect dialect = judging->statement.dialect;
     if (!table || table->kind == SB_VIEW || !sb_engine_seeks(dialect))
-        return (sb_index_advice){0};
+        return (sb_index_advice){};
     drafting job = {judging, step, .index = {table, .priority = priority, .share = step->share}};
     read_predicates(&job);
     const char *benefit = choose_columns(&job);
@@ -146,7 +146,7 @@ sb_index_advice sb_judge_index(sb_judging *judging, const sb_plan_step *step,
     /* Reading a table once to hash it is the planner's own choice, and no sign of a fault. */
     bool suspect = step->node->full_scan && benefit != SERVES_A_JOIN;
     if (existing || is_sole_key(table, index->columns[0]))
-        return (sb_index_advice){.passed_over = suspect ? existing : NULL};
+        return (sb_index_advice){.passed_over = suspect ? existing : nullptr};
     index->sql =
         sb_table_index_sql(table, index->columns, index->column_count, dialect, judging->arena);
     index->reason = sb_arena_format(

@@ -98,7 +98,7 @@ bool sb_token_is_name(sb_token token) {
 bool sb_token_names(sb_token token, const char *name) {
     if (token.kind != SB_TOKEN_NAME)
         return token.kind == SB_TOKEN_WORD && sb_str_is_nocase(token.text, name);
-    sb_buf text = {0};
+    sb_buf text = {};
     sb_token_name(token, &text);
     bool same = sb_str_is_nocase(sb_buf_str(&text), name);
     sb_buf_fini(&text);
@@ -106,7 +106,7 @@ bool sb_token_names(sb_token token, const char *name) {
 }
 
 const char *sb_token_dup_name(sb_token token, sb_arena *arena) {
-    sb_buf text = {0};
+    sb_buf text = {};
     sb_token_name(token, &text);
     const char *name = sb_arena_dup(arena, sb_buf_str(&text));
     sb_buf_fini(&text);

@@ -13,7 +13,8 @@ static void place_shares(const sb_rows *rows, const sb_schema *schema, double **
     for (size_t row = 0; row < rows->row_count; row++) {
         const sb_table *table =
             sb_schema_table(schema, sb_rows_text(rows, row, 0), sb_rows_text(rows, row, 1));
-        const sb_column *column = table ? sb_table_column(table, sb_rows_text(rows, row, 2)) : NULL;
+        const sb_column *column =
+            table ? sb_table_column(table, sb_rows_text(rows, row, 2)) : nullptr;
         if (!column)
             continue;
         double **own = &shares[table - schema->tables];
@@ -26,16 +27,16 @@ static void place_shares(const sb_rows *rows, const sb_schema *schema, double **
 const double *const *sb_null_shares_read(sb_source *source, const sb_schema *schema,
                                          sb_arena *arena, const sb_job *job, sb_error *error) {
     const sb_plan_engine *engine = sb_plan_engine_for(sb_source_dialect(source));
-    sb_rows rows = {0};
+    sb_rows rows = {};
     if (engine && engine->null_shares_sql) {
         sb_session *session = sb_source_acquire(source, SB_READ_LOGIN, job, error);
         if (!session)
-            return NULL;
+            return nullptr;
         sb_statement statement = {sb_str_from(engine->null_shares_sql), SB_RUN_OWN};
         bool read = sb_session_fetch(session, &statement, arena, &rows, job, error);
         sb_session_release(session);
         if (!read)
-            return NULL;
+            return nullptr;
     }
     double **shares = SB_ARENA_NEW(arena, double *, schema->table_count);
     place_shares(&rows, schema, shares, arena);

@@ -85,7 +85,7 @@ bool sb_pg_check_counters(sb_tuning *tuning) {
                          "SELECT (extract(epoch FROM stats_reset) * 1000)::int8,"
                          " current_setting('track_counts')::bool"
                          " FROM pg_stat_database WHERE datname = current_database()",
-                         NULL, &rows))
+                         nullptr, &rows))
         return false;
     tuning->catalog.counters_reset_ms = sb_rows_int(&rows, 0, 0);
     if (!sb_rows_bool(&rows, 0, 1))
@@ -107,7 +107,7 @@ void sb_pg_read_spread(sb_tuning *tuning, const sb_relation *table, const sb_att
                        sb_spread *spread) {
     enum { NULLS, DISTINCT, WIDTH, COMMON, SHARES, BOUNDS };
     sb_arena *arena = &tuning->arena;
-    sb_rows rows = {0};
+    sb_rows rows = {};
     if (!sb_tuning_fetch(tuning, spread_sql, SB_PARAMS(table->schema, table->name, column->name),
                          &rows))
         sb_tuning_recover(tuning);

@@ -10,8 +10,8 @@
 #include <uv.h>
 
 /* Removing an invalid index blocks nobody, so it may outwait a long transaction. */
-#define CLEAN_UP_MS 120000
-#define POLL_MS 100
+constexpr int CLEAN_UP_MS = 120000;
+constexpr int POLL_MS = 100;
 
 static const char *drop_ddl(sb_tuning *tuning, const char *schema, const char *name,
                             bool concurrent) {
@@ -28,7 +28,7 @@ static bool run_ddl(sb_tuning *tuning, const char *ddl, int64_t lock_timeout_ms)
         .sql = sb_str_from(sb_arena_format(&tuning->arena, SB_OWN_SQL "%s", ddl)),
         .mode = SB_RUN_WRITE,
         .lock_timeout_ms = lock_timeout_ms};
-    return sb_session_run(tuning->session, &statement, NULL, tuning->job, tuning->error);
+    return sb_session_run(tuning->session, &statement, nullptr, tuning->job, tuning->error);
 }
 
 /* A drop waits for all who use the table; a build for its writers and for older snapshots. With a
@@ -119,12 +119,12 @@ static bool build_partitions(sb_tuning *tuning, const sb_index_change *change) {
 static bool clean_up(sb_tuning *tuning, const sb_index_change *change) {
     const sb_job *job = tuning->job;
     sb_error cause = *tuning->error;
-    sb_job cleaning = {0};
+    sb_job cleaning = {};
     sb_job_limit(&cleaning, CLEAN_UP_MS);
     tuning->job = &cleaning;
     sb_session_release(tuning->session);
     tuning->session = sb_source_acquire(tuning->source, SB_WRITE_LOGIN, &cleaning, tuning->error);
-    const char *tried = NULL;
+    const char *tried = nullptr;
     bool clean = tuning->session && remove_leftovers(tuning, change, &tried);
     tuning->job = job;
     if (clean)

@@ -3,7 +3,7 @@
 #include "postgres.h"
 
 #define SAVEPOINT "sqlbridge_advisor"
-#define TIDY_MS 2000
+constexpr int TIDY_MS = 2000;
 #define REAL_SHARE_OF_SIZE "0.55"
 
 /* We wait only briefly behind a migration, and a time limit holds even if this process dies: the
@@ -21,23 +21,23 @@ bool sb_pg_tuning_begin(sb_tuning *tuning) {
     const char *limit =
         sb_arena_format(&tuning->arena, "%ds", (int)(sb_job_remaining_ms(tuning->job) / 1000) + 2);
     sb_rows rows;
-    if (!sb_tuning_fetch(tuning, "BEGIN READ ONLY", NULL, NULL) ||
+    if (!sb_tuning_fetch(tuning, "BEGIN READ ONLY", nullptr, nullptr) ||
         !sb_tuning_fetch(tuning, settings_sql, SB_PARAMS(limit), &rows))
         return false;
     state->statements_schema = sb_rows_text(&rows, 0, 0);
     state->hypopg_schema = sb_rows_text(&rows, 0, 1);
-    return sb_tuning_fetch(tuning, "SAVEPOINT " SAVEPOINT, NULL, NULL);
+    return sb_tuning_fetch(tuning, "SAVEPOINT " SAVEPOINT, nullptr, nullptr);
 }
 
 bool sb_pg_tuning_recover(sb_tuning *tuning) {
-    return sb_tuning_fetch(tuning, "ROLLBACK TO " SAVEPOINT, NULL, NULL);
+    return sb_tuning_fetch(tuning, "ROLLBACK TO " SAVEPOINT, nullptr, nullptr);
 }
 
 static bool reset_hypotheses(sb_tuning *tuning) {
     const sb_pg_tuning *state = tuning->engine_state;
     const char *sql =
         sb_arena_format(&tuning->arena, "SELECT %s.hypopg_reset()", state->hypopg_schema);
-    return !state->supposed || sb_tuning_fetch(tuning, sql, NULL, NULL);
+    return !state->supposed || sb_tuning_fetch(tuning, sql, nullptr, nullptr);
 }
 
 /* A plan that was interrupted could not drop its prepared statement. */
@@ -46,14 +46,14 @@ void sb_pg_tuning_end(sb_tuning *tuning) {
     sb_error *error = tuning->error;
     sb_error ignored;
     bool interrupted = !sb_job_alive(job, &ignored);
-    sb_job tidying = {0};
+    sb_job tidying = {};
     sb_job_limit(&tidying, TIDY_MS);
     tuning->job = &tidying;
     tuning->error = &ignored;
     /* If any of it fails, releasing the session closes the connection or discards all. */
     (void)(sb_pg_tuning_recover(tuning) && reset_hypotheses(tuning) &&
-           (!interrupted || sb_tuning_fetch(tuning, "DEALLOCATE ALL", NULL, NULL)) &&
-           sb_tuning_fetch(tuning, "ROLLBACK", NULL, NULL));
+           (!interrupted || sb_tuning_fetch(tuning, "DEALLOCATE ALL", nullptr, nullptr)) &&
+           sb_tuning_fetch(tuning, "ROLLBACK", nullptr, nullptr));
     tuning->job = job;
     tuning->error = error;
 }
@@ -68,7 +68,7 @@ static bool discount_pages(sb_tuning *tuning, bool wanted) {
     bool needless = !wanted && !state->pages_discounted;
     state->pages_discounted = wanted;
     return needless ||
-           sb_tuning_fetch(tuning, sql, SB_PARAMS(wanted ? REAL_SHARE_OF_SIZE : "1"), NULL);
+           sb_tuning_fetch(tuning, sql, SB_PARAMS(wanted ? REAL_SHARE_OF_SIZE : "1"), nullptr);
 }
 
 bool sb_pg_suppose(sb_tuning *tuning, const char *script, bool alone) {
@@ -82,5 +82,5 @@ bool sb_pg_suppose(sb_tuning *tuning, const char *script, bool alone) {
     state->supposed = *script;
     const char *sql =
         sb_arena_format(&tuning->arena, "SELECT %s.hypopg_create_index($1)", state->hypopg_schema);
-    return !*script || sb_tuning_fetch(tuning, sql, SB_PARAMS(script), NULL);
+    return !*script || sb_tuning_fetch(tuning, sql, SB_PARAMS(script), nullptr);
 }

@@ -24,7 +24,7 @@
 static bool fail_not_installed(sb_tuning *tuning) {
     sb_rows rows;
     if (!sb_tuning_fetch(tuning, "SELECT 1 FROM pg_settings WHERE name = 'pg_stat_statements.max'",
-                         NULL, &rows))
+                         nullptr, &rows))
         return false;
     return SB_FAIL(tuning->error, SB_ERR_UNSUPPORTED,
                    "This database lacks pg_stat_statements, which counts its statements. %s in "
@@ -45,7 +45,7 @@ static bool explain_refusal(sb_tuning *tuning) {
         const char *schema = ((sb_pg_tuning *)tuning->engine_state)->statements_schema;
         sb_rows login;
         if (sb_tuning_recover(tuning) &&
-            sb_tuning_fetch(tuning, "SELECT quote_ident(current_user)", NULL, &login))
+            sb_tuning_fetch(tuning, "SELECT quote_ident(current_user)", nullptr, &login))
             sb_error_set(tuning->error, SB_ERR_DENIED,
                          "The login may not read pg_stat_statements. Run: GRANT USAGE ON SCHEMA %s "
                          "TO %s; GRANT SELECT ON %s.pg_stat_statements TO %s;",
@@ -60,7 +60,7 @@ static bool read_period(sb_tuning *tuning, const char *schema) {
                                       " dealloc > 0 FROM %s.pg_stat_statements_info",
                                       schema);
     sb_rows rows;
-    if (!sb_tuning_fetch(tuning, sql, NULL, &rows))
+    if (!sb_tuning_fetch(tuning, sql, nullptr, &rows))
         return sb_tuning_recover(tuning);
     tuning->workload.since_ms = sb_rows_int(&rows, 0, 0);
     if (sb_rows_bool(&rows, 0, 1) && !tuning->workload.gap)

@@ -10,7 +10,7 @@ const char *sb_priority_name(sb_priority priority) {
 }
 
 void sb_put_time(sb_buf *out, const char *key, int64_t unix_ms) {
-    sb_json_put_text(out, key, unix_ms ? sb_timestamp_zoneless(unix_ms).text : NULL);
+    sb_json_put_text(out, key, unix_ms ? sb_timestamp_zoneless(unix_ms).text : nullptr);
 }
 
 double sb_reduction_percent(double before, double after) {
@@ -27,7 +27,7 @@ static void write_evidence(sb_buf *out, const sb_advice *advice) {
 static void write_advice(const sb_advisor *advisor, const sb_advice *advice) {
     sb_buf *out = advisor->out;
     bool planned = advice->cost_before > 0;
-    sb_json_open_object(out, NULL);
+    sb_json_open_object(out, nullptr);
     sb_json_put_text(out, "id", advice->id);
     sb_json_put_text(out, "connectionId", advisor->connection_id);
     sb_json_put_text(out, "kind", advice->kind == SB_ADVICE_DROP ? "DROP_INDEX" : "CREATE_INDEX");
@@ -82,7 +82,7 @@ bool sb_advice_read_pending(const sb_advisor *advisor, sb_arena *arena, sb_advic
 
 bool sb_advisor_mark(const sb_advisor *advisor, const char *id, sb_advice_status status,
                      sb_error *error) {
-    sb_arena arena = {0};
+    sb_arena arena = {};
     sb_advice advice;
     bool ok = sb_ledger_find(advisor->store, id, &arena, &advice, error);
     advice.status = status;

@@ -15,5 +15,5 @@ double sb_reduction_percent(double before, double after);
 size_t sb_advice_write_list(const sb_advisor *advisor, const char *key, sb_advice_list list,
                             size_t limit);
 /* The pending rows of the ledger, the best first. */
-SB_MUST_CHECK bool sb_advice_read_pending(const sb_advisor *advisor, sb_arena *arena,
+[[nodiscard]] bool sb_advice_read_pending(const sb_advisor *advisor, sb_arena *arena,
                                           sb_advice_list *list, sb_error *error);

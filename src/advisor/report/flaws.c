@@ -8,9 +8,9 @@
 #include <math.h>
 
 /* For each row returned. A look-up by index needs a handful of either. */
-#define MANY_ROWS 1000
-#define MANY_PAGES 100
-#define SLOW_MEAN_MS 1000
+constexpr int MANY_ROWS = 1000;
+constexpr int MANY_PAGES = 100;
+constexpr int SLOW_MEAN_MS = 1000;
 
 const sb_flaw_text sb_flaw_texts[SB_FLAW_KINDS] = {
     [SB_FLAW_SELECT_STAR] = {"SELECT_STAR", "Every column is fetched", "It selects * from",
@@ -47,14 +47,14 @@ static double per_row(const sb_tracked *statement, double amount) {
 const char *sb_flaw_subject(sb_tuning *tuning, const sb_tracked *statement, sb_flaw flaw) {
     const sb_shape *shape = statement->shape;
     if (!shape || flaw != SB_FLAW_HIGH_EXAMINATION_RATIO)
-        return shape ? shape->flaws[flaw] : NULL;
+        return shape ? shape->flaws[flaw] : nullptr;
     if (shape->summarises || !shape->reach_count)
-        return NULL;
+        return nullptr;
     double rows = per_row(statement, statement->rows_examined);
     double pages = per_row(statement, statement->pages_cached + statement->pages_read);
     if (rows >= MANY_ROWS)
         return sb_arena_format(&tuning->arena, "%.0f rows", rows);
-    return pages >= MANY_PAGES ? sb_arena_format(&tuning->arena, "%.0f pages", pages) : NULL;
+    return pages >= MANY_PAGES ? sb_arena_format(&tuning->arena, "%.0f pages", pages) : nullptr;
 }
 
 static void write_flaw(const sb_advisor *advisor, const sb_tracked *statement,
@@ -62,7 +62,7 @@ static void write_flaw(const sb_advisor *advisor, const sb_tracked *statement,
     sb_buf *out = advisor->out;
     double mean_ms = statement->total_ms / statement->calls;
     int64_t now_ms = sb_clock_unix_ms();
-    sb_json_open_object(out, NULL);
+    sb_json_open_object(out, nullptr);
     sb_json_put_format(out, "id", "%s-%s", statement->fingerprint, text->type);
     sb_json_put_text(out, "connectionId", advisor->connection_id);
     sb_json_put_text(out, "patternType", text->type);
@@ -91,7 +91,7 @@ bool sb_advisor_anti_patterns(const sb_advisor *advisor, size_t limit, sb_error 
     bool ok = sb_tuning_init(&tuning, advisor->source, advisor->job, error) &&
               sb_tuning_open(&tuning) && sb_workload_read(&tuning) && sb_catalog_read(&tuning);
     sb_tuning_close(&tuning);
-    sb_json_open_array(advisor->out, NULL);
+    sb_json_open_array(advisor->out, nullptr);
     for (size_t i = 0; ok && limit > 0 && i < tuning.workload.count; i++) {
         sb_tracked *statement = &tuning.workload.items[i];
         sb_tracked_parse(&tuning, statement);
@@ -99,7 +99,7 @@ bool sb_advisor_anti_patterns(const sb_advisor *advisor, size_t limit, sb_error 
             const char *subject = sb_flaw_subject(&tuning, statement, flaw);
             if (subject)
                 write_flaw(advisor, statement, &sb_flaw_texts[flaw], subject);
-            limit -= subject != NULL;
+            limit -= subject != nullptr;
         }
         ok = sb_job_alive(advisor->job, error);
     }

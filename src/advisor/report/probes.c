@@ -5,12 +5,12 @@
 #include "ddl.h"
 #include "sqlbridge/base/clock.h"
 
-#define LARGE_TABLE_ROWS 100000
-#define SMALL_TABLE_ROWS 1000
+constexpr int LARGE_TABLE_ROWS = 100000;
+constexpr int SMALL_TABLE_ROWS = 1000;
 /* Off a health score of 100, for each. */
-#define UNUSED_POINTS 3
-#define DUPLICATE_POINTS 5
-#define PENDING_POINTS 6
+constexpr int UNUSED_POINTS = 3;
+constexpr int DUPLICATE_POINTS = 5;
+constexpr int PENDING_POINTS = 6;
 
 typedef struct {
     const sb_advisor *advisor;
@@ -28,7 +28,7 @@ static void put_known(sb_buf *out, const char *key, int64_t number) {
 }
 
 static void open_row(sb_buf *out, const sb_relation *table) {
-    sb_json_open_object(out, NULL);
+    sb_json_open_object(out, nullptr);
     sb_json_put_text(out, "schemaName", table->schema);
     sb_json_put_text(out, "tableName", table->name);
 }
@@ -54,7 +54,7 @@ static void count_in(tally *total, const sb_live_index *index) {
 }
 
 static tally write_unused(probe *p, const char *key) {
-    tally unused = {0};
+    tally unused = {};
     sb_json_open_array(p->advisor->out, key);
     for (size_t i = 0; i < p->index_count; i++)
         if (sb_index_is_unused(p->indexes[i])) {
@@ -69,7 +69,7 @@ static tally write_unused(probe *p, const char *key) {
 static tally write_duplicates(probe *p, const char *key) {
     sb_buf *out = p->advisor->out;
     const sb_tuning_engine *engine = p->tuning.engine;
-    tally duplicates = {0};
+    tally duplicates = {};
     sb_json_open_array(out, key);
     for (size_t i = 0; i < p->index_count; i++) {
         sb_redundancy redundancy = {p->indexes[i], sb_index_superior(p->indexes[i])};
@@ -89,12 +89,12 @@ static tally write_duplicates(probe *p, const char *key) {
 static bool answer_unused(probe *p) {
     if (p->tuning.catalog.counters_gap)
         return SB_FAIL(p->tuning.error, SB_ERR_UNSUPPORTED, "%s", p->tuning.catalog.counters_gap);
-    write_unused(p, NULL);
+    write_unused(p, nullptr);
     return true;
 }
 
 static bool answer_duplicates(probe *p) {
-    write_duplicates(p, NULL);
+    write_duplicates(p, nullptr);
     return true;
 }
 
@@ -115,7 +115,7 @@ static void write_usage(probe *p, const sb_live_index *index) {
 static bool is_named(probe *p, const sb_relation *table) {
     sb_str wanted = sb_str_trim(sb_str_from(p->table_name));
     return sb_str_is_nocase(wanted, table->name) ||
-           sb_str_is_nocase(wanted, sb_ddl_name(&p->tuning, NULL, table->name)) ||
+           sb_str_is_nocase(wanted, sb_ddl_name(&p->tuning, nullptr, table->name)) ||
            sb_str_is_nocase(wanted, sb_ddl_name(&p->tuning, table->schema, table->name)) ||
            sb_str_is_nocase(wanted, table->label);
 }
@@ -123,7 +123,7 @@ static bool is_named(probe *p, const sb_relation *table) {
 static bool answer_usage(probe *p) {
     const sb_catalog *catalog = &p->tuning.catalog;
     bool found = false;
-    sb_json_open_array(p->advisor->out, NULL);
+    sb_json_open_array(p->advisor->out, nullptr);
     for (size_t t = 0; t < catalog->table_count; t++) {
         if (!is_named(p, &catalog->tables[t]))
             continue;
@@ -142,7 +142,7 @@ static void write_missing(probe *p, const sb_design *design, const sb_reference 
     open_row(out, table);
     sb_json_open_array(out, "columns");
     for (size_t i = 0; i < design->key_count; i++)
-        sb_json_put_text(out, NULL, design->keys[i].column->name);
+        sb_json_put_text(out, nullptr, design->keys[i].column->name);
     sb_json_close_array(out);
     sb_json_put_text(out, "indexType", "BTREE");
     sb_json_put_text(
@@ -169,7 +169,7 @@ static void write_missing(probe *p, const sb_design *design, const sb_reference 
 
 static bool answer_missing(probe *p) {
     const sb_catalog *catalog = &p->tuning.catalog;
-    sb_json_open_array(p->advisor->out, NULL);
+    sb_json_open_array(p->advisor->out, nullptr);
     for (size_t t = 0; t < catalog->table_count; t++)
         for (size_t i = 0; i < catalog->tables[t].reference_count; i++) {
             const sb_reference *reference = &catalog->tables[t].references[i];
@@ -183,7 +183,7 @@ static bool answer_missing(probe *p) {
 
 static void write_overall(probe *p, tally unused) {
     sb_buf *out = p->advisor->out;
-    tally all = {0};
+    tally all = {};
     double scans = 0;
     for (size_t i = 0; i < p->index_count; i++) {
         count_in(&all, p->indexes[i]);
@@ -206,7 +206,7 @@ static bool answer_health(probe *p) {
     int wanted = 0;
     for (size_t i = 0; i < pending.count; i++)
         wanted += pending.items[i].kind == SB_ADVICE_CREATE;
-    sb_json_open_object(out, NULL);
+    sb_json_open_object(out, nullptr);
     tally unused = write_unused(p, "unusedIndexes");
     tally duplicates = write_duplicates(p, "duplicateIndexes");
     sb_advice_write_list(p->advisor, "pendingRecommendations", pending, SIZE_MAX);

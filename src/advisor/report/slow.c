@@ -6,9 +6,9 @@
 
 #include <math.h>
 
-#define ORDER_OF_MAGNITUDE 10
-#define MEDIUM_MEAN_MS 100
-#define HEAVY_PERCENT 10
+constexpr int ORDER_OF_MAGNITUDE = 10;
+constexpr int MEDIUM_MEAN_MS = 100;
+constexpr int HEAVY_PERCENT = 10;
 
 typedef struct {
     const sb_advisor *advisor;
@@ -43,13 +43,13 @@ static bool is_slow(const report *r, const sb_tracked *statement) {
 static void write_tables(sb_buf *out, const sb_shape *shape) {
     sb_json_open_array(out, "affectedTables");
     if (shape && shape->target)
-        sb_json_put_text(out, NULL, shape->target->label);
+        sb_json_put_text(out, nullptr, shape->target->label);
     for (size_t i = 0; shape && i < shape->reach_count; i++) {
         size_t first = 0;
         while (shape->reaches[first].table != shape->reaches[i].table)
             first++;
         if (first == i && shape->reaches[i].table != shape->target)
-            sb_json_put_text(out, NULL, shape->reaches[i].table->label);
+            sb_json_put_text(out, nullptr, shape->reaches[i].table->label);
     }
     sb_json_close_array(out);
 }
@@ -59,8 +59,9 @@ static void write_suggestions(const report *r, const sb_tracked *statement) {
     for (sb_flaw flaw = 0; flaw < SB_FLAW_KINDS; flaw++) {
         const char *subject = sb_flaw_subject(r->tuning, statement, flaw);
         if (subject)
-            sb_json_put_format(r->advisor->out, NULL, "%s %s. %s", sb_flaw_texts[flaw].description,
-                               subject, sb_flaw_texts[flaw].recommendation);
+            sb_json_put_format(r->advisor->out, nullptr, "%s %s. %s",
+                               sb_flaw_texts[flaw].description, subject,
+                               sb_flaw_texts[flaw].recommendation);
     }
     sb_json_close_array(r->advisor->out);
 }
@@ -96,7 +97,7 @@ static void write_figures(const report *r, const sb_tracked *s) {
 static void write_statement(const report *r, sb_tracked *statement) {
     sb_buf *out = r->advisor->out;
     sb_tracked_parse(r->tuning, statement);
-    sb_json_open_object(out, NULL);
+    sb_json_open_object(out, nullptr);
     sb_json_put_text(out, "queryId", statement->fingerprint);
     sb_json_put_text(out, "queryText", statement->sql);
     sb_json_put_text(out, "severity", sb_severity_name(severity_of(statement)));
@@ -132,15 +133,15 @@ static void write_recommendations(const report *r) {
     sb_buf *out = r->advisor->out;
     sb_json_open_array(out, "generalRecommendations");
     if (workload->gap)
-        sb_json_put_text(out, NULL, workload->gap);
+        sb_json_put_text(out, nullptr, workload->gap);
     if (workload->count && !is_slow(r, &workload->items[0]))
-        sb_json_put_format(out, NULL,
+        sb_json_put_format(out, nullptr,
                            "The statement with the most total time (%.0f%%) averages %.2f ms, "
                            "under the threshold. Lower the threshold to see it.",
                            percent_of_all(r, workload->items[0].total_ms),
                            mean_ms(&workload->items[0]));
     if (workload->count)
-        sb_json_put_text(out, NULL,
+        sb_json_put_text(out, nullptr,
                          "get_index_recommendations weighs indexes against all these statements.");
     sb_json_close_array(out);
 }
@@ -175,7 +176,7 @@ static void write_overview(const report *r, size_t limit) {
 /* Finds the slow statements, and reads the tables of those that will be shown. */
 static bool study(report *r, size_t limit) {
     sb_workload *workload = &r->tuning->workload;
-    sb_buf shown = {0};
+    sb_buf shown = {};
     SB_EACH (sb_tracked, s, workload->items, workload->count)
         if (is_slow(r, s)) {
             *SB_ARENA_PUSH(&r->tuning->arena, r->slow, r->slow_count) = s;
@@ -188,7 +189,7 @@ static bool study(report *r, size_t limit) {
 }
 
 static void write_report(const report *r, size_t limit) {
-    sb_json_open_object(r->advisor->out, NULL);
+    sb_json_open_object(r->advisor->out, nullptr);
     write_overview(r, limit);
     sb_json_open_array(r->advisor->out, "topSlowQueries");
     for (size_t i = 0; i < SB_MIN(r->slow_count, limit); i++)

@@ -78,7 +78,7 @@ static const sb_setting *flag_with_value(const sb_program *program, sb_str word)
         if (setting->flag && setting->value && (by_letter || sb_str_is(word, setting->flag)))
             return setting;
     }
-    return NULL;
+    return nullptr;
 }
 
 static void read_line(request *self, sb_str line, sb_arena *arena) {
@@ -117,7 +117,7 @@ static void offer_values(const request *self, sb_str form) {
     else if (sb_str_find(form, SB_STR("|")))
         for (sb_str choice; sb_str_split(&form, '|', &choice);)
             if (!sb_str_find(choice, SB_STR(",")))
-                offer(self, choice, NULL);
+                offer(self, choice, nullptr);
 }
 
 static void offer_flags(const request *self, const sb_command *command) {
@@ -129,12 +129,12 @@ static void offer_flags(const request *self, const sb_command *command) {
 }
 
 static void offer_commands(const request *self) {
-    sb_str previous = {0};
+    sb_str previous = {};
     for (size_t i = 0; i < self->program->command_count; i++) {
         const sb_command *command = &self->program->commands[i];
         sb_str group = sb_command_group(command), member = sb_command_member(command);
         if (self->word_count == 0 && !sb_str_eq(group, previous))
-            offer(self, group, member.len ? NULL : command->summary);
+            offer(self, group, member.len ? nullptr : command->summary);
         if (self->word_count == 1 && member.len && sb_str_is(group, self->words[0]))
             offer(self, member, command->summary);
         previous = group;
@@ -163,7 +163,7 @@ bool sb_program_completions(const sb_program *program, const char *shell, sb_buf
         return false;
     sb_str line = sb_str_from(sb_env(LINE_VARIABLE));
     if (line.len) {
-        sb_arena arena = {0};
+        sb_arena arena = {};
         read_line(&self, line, &arena);
         offer_candidates(&self);
         sb_arena_fini(&arena);

@@ -29,7 +29,7 @@ static const sb_command *default_command(const sb_program *program) {
 
 static void refuse_command(const sb_program *program, const char *const *words, size_t count,
                            bool in_group, sb_error *error) {
-    suggestion best = {0};
+    suggestion best = {};
     for (size_t i = 0; i < program->command_count; i++) {
         const sb_command *command = &program->commands[i];
         if (!in_group)
@@ -74,7 +74,7 @@ const sb_command *sb_program_find(const sb_program *program, const char *const *
             return command;
     }
     refuse_command(program, words, count, in_group, error);
-    return NULL;
+    return nullptr;
 }
 
 static bool check_command(const sb_program *program, const sb_command *command,
@@ -107,7 +107,7 @@ static bool has_flag(const sb_program *program, const sb_settings *settings, con
 
 bool sb_program_read(const sb_program *program, const sb_settings *settings, sb_order *order,
                      sb_buf *out, sb_error *error) {
-    *order = (sb_order){0};
+    *order = (sb_order){};
     const char *const *words = settings->words;
     size_t count = settings->word_count, used;
     if (has_flag(program, settings, "--version")) {
@@ -122,13 +122,13 @@ bool sb_program_read(const sb_program *program, const sb_settings *settings, sb_
     const sb_command *command = sb_program_find(program, words, count, &used, error);
     if (!command || !check_command(program, command, settings, count - used, error))
         return false;
-    *order = (sb_order){command, used ? words + used : NULL, count - used};
+    *order = (sb_order){command, used ? words + used : nullptr, count - used};
     return true;
 }
 
 bool sb_choice_find(const char *choices, const char *typed, const char *what, size_t *index,
                     sb_error *error) {
-    suggestion best = {0};
+    suggestion best = {};
     sb_str rest = sb_str_from(choices), choice;
     for (*index = 0; sb_str_split(&rest, '|', &choice); ++*index) {
         if (sb_str_eq_nocase(choice, sb_str_trim(sb_str_from(typed))))

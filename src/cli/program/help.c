@@ -52,10 +52,10 @@ static void describe_program(const sb_program *program, sb_buf *out) {
     for (sb_str rest = sb_str_trim(sb_str_from(program->examples)), line;
          sb_str_split(&rest, '\n', &line);)
         sb_buf_printf(out, "  %.*s\n", SB_STR_ARG(line));
-    add_commands(program, NULL, out);
+    add_commands(program, nullptr, out);
 
     size_t used;
-    const sb_command *usual = sb_program_find(program, NULL, 0, &used, NULL);
+    const sb_command *usual = sb_program_find(program, nullptr, 0, &used, nullptr);
     add_settings(program, "Options of the default command", usual->settings, out);
     add_settings(program, "Options and variables of every command", program->common_settings, out);
     add_paragraph(out, program->notes);

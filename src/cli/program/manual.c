@@ -5,7 +5,10 @@ static void add_text(sb_buf *out, const char *text) {
     for (const char *c = text ? text : ""; *c; c++) {
         if (*c == '.' && sb_str_ends(sb_buf_str(out), "\n"))
             sb_buf_puts(out, "\\&");
-        const char *escape = *c == '-' ? "\\-" : *c == '\\' ? "\\e" : *c == '\'' ? "\\(aq" : NULL;
+        const char *escape = *c == '-'    ? "\\-"
+                             : *c == '\\' ? "\\e"
+                             : *c == '\'' ? "\\(aq"
+                                          : nullptr;
         sb_buf_add(out, escape ? sb_str_from(escape) : (sb_str){c, 1});
     }
 }
@@ -48,10 +51,10 @@ static void add_setting(const sb_setting *setting, sb_buf *out) {
 
 static void add_settings(const sb_program *program, const char *heading, bool flags, sb_buf *out) {
     for (size_t i = 0; i < program->setting_count; i++) {
-        if ((program->settings[i].flag != NULL) != flags)
+        if ((program->settings[i].flag != nullptr) != flags)
             continue;
         add_between(out, ".SH ", heading, "\n");
-        heading = NULL;
+        heading = nullptr;
         add_setting(&program->settings[i], out);
     }
 }

@@ -22,7 +22,7 @@ static void add_option(sb_cli *cli, sb_entry_line *line, sb_option option, const
 
 static bool add_existing_file(sb_cli *cli, sb_entry_line *line, sb_option option,
                               const char *path) {
-    add_option(cli, line, option, path ? sb_cli_absolute(cli, path) : NULL);
+    add_option(cli, line, option, path ? sb_cli_absolute(cli, path) : nullptr);
     return !path || sb_file_exists(path) ||
            SB_FAIL(&cli->error, SB_ERR_NOT_FOUND, "%s: there is no file %s.",
                    sb_settings_name(&cli->settings, option), path);
@@ -33,11 +33,11 @@ static bool add_program(sb_cli *cli, sb_entry_line *line) {
     char *self = sb_path_self();
     if (!self)
         return SB_FAIL(&cli->error, SB_ERR_IO, "cannot find this program's own path.");
-    const char *program = NULL;
+    const char *program = nullptr;
     for (sb_str rest = sb_str_from(sb_env("PATH")), folder;
          !program && sb_str_split(&rest, ':', &folder);) {
         const char *link = sb_arena_format(&cli->arena, "%.*s/sqlbridge", SB_STR_ARG(folder));
-        char *real = sb_str_starts(folder, "/") ? sb_path_real(link) : NULL;
+        char *real = sb_str_starts(folder, "/") ? sb_path_real(link) : nullptr;
         if (real && strcmp(real, self) == 0)
             program = link;
         free(real);
@@ -53,7 +53,7 @@ static size_t file_scheme_length(sb_str location) {
     for (size_t i = 0; i < SB_COUNT(schemes); i++) {
         const char *colon = sb_str_starts_nocase(location, schemes[i])
                                 ? strchr(location.ptr + strlen(schemes[i]), ':')
-                                : NULL;
+                                : nullptr;
         if (colon)
             return (size_t)(colon + 1 - location.ptr) +
                    (sb_str_starts(sb_str_from(colon), "://") ? 2 : 0);
@@ -67,7 +67,7 @@ static const char *absolute_in_url(sb_cli *cli, const char *typed) {
     const char *kept = typed + strlen(typed);
     for (; kept > typed && added.len && kept[-1] == added.ptr[added.len - 1]; added.len--)
         kept--;
-    sb_buf url = {0};
+    sb_buf url = {};
     for (sb_str folder; sb_str_split(&added, '/', &folder);) {
         sb_percent_encode(&url, folder);
         sb_buf_puts(&url, added.ptr ? "/" : kept);
@@ -107,7 +107,7 @@ static bool add_database(sb_cli *cli, sb_entry_line *line, const char *typed, sb
 
 static bool add_local(sb_cli *cli, sb_entry_line *line, const char *secret_stem) {
     const sb_client_options *backend = &cli->backend;
-    sb_buf secrets = {0};
+    sb_buf secrets = {};
     bool ok = true;
     for (size_t i = 0; ok && i < backend->database_count; i++)
         ok = add_database(cli, line, backend->databases[i], &secrets);
@@ -121,9 +121,9 @@ static bool add_local(sb_cli *cli, sb_entry_line *line, const char *secret_stem)
                        "the URL or in ~/.pgpass.");
     sb_buf_fini(&secrets);
     add_option(cli, line, SB_OPT_DB_FILE, line->secret_file);
-    add_option(cli, line, SB_OPT_DEMO, backend->demo ? "" : NULL);
+    add_option(cli, line, SB_OPT_DEMO, backend->demo ? "" : nullptr);
     add_option(cli, line, SB_OPT_AUDIT,
-               backend->audit_file ? sb_cli_absolute(cli, backend->audit_file) : NULL);
+               backend->audit_file ? sb_cli_absolute(cli, backend->audit_file) : nullptr);
     return ok && add_existing_file(cli, line, SB_OPT_CONFIG, backend->config_file);
 }
 
@@ -138,7 +138,7 @@ static bool add_remote(sb_cli *cli, sb_entry_line *line, const char *secret_stem
     } else if (!backend->token_file) {
         add_option(cli, line, SB_OPT_LOGIN_DIR, sb_cli_absolute(cli, sb_logins_folder(cli)));
     }
-    add_option(cli, line, SB_OPT_ALLOW_PLAIN_HTTP, backend->allow_plain_http ? "" : NULL);
+    add_option(cli, line, SB_OPT_ALLOW_PLAIN_HTTP, backend->allow_plain_http ? "" : nullptr);
     return add_existing_file(cli, line, SB_OPT_TOKEN_FILE, backend->token_file) &&
            add_existing_file(cli, line, SB_OPT_CA_FILE, backend->ca_file) &&
            add_existing_file(cli, line, SB_OPT_CLIENT_CERT, backend->client_cert) &&
@@ -156,7 +156,7 @@ static void add_policy(sb_cli *cli, sb_entry_line *line) {
 }
 
 bool sb_entry_line_make(sb_cli *cli, const char *secret_stem, sb_entry_line *line) {
-    *line = (sb_entry_line){0};
+    *line = (sb_entry_line){};
     if (!add_program(cli, line) ||
         !(cli->backend.url ? add_remote : add_local)(cli, line, secret_stem))
         return false;

@@ -12,4 +12,4 @@ typedef struct {
 } sb_entry_line;
 
 /* The backend must be resolved. `secret_stem` is a path that lacks only its extension. */
-SB_MUST_CHECK bool sb_entry_line_make(sb_cli *cli, const char *secret_stem, sb_entry_line *line);
+[[nodiscard]] bool sb_entry_line_make(sb_cli *cli, const char *secret_stem, sb_entry_line *line);

@@ -22,15 +22,15 @@ typedef struct {
 
 /* In the order of SB_CLIENTS. */
 static const client clients[] = {
-    {"Claude Desktop", NULL, NULL, "Claude/claude_desktop_config.json", "mcpServers",
+    {"Claude Desktop", nullptr, nullptr, "Claude/claude_desktop_config.json", "mcpServers",
      .desktop = true},
     {"Claude Code", "CLAUDE_CONFIG_DIR", "~/", ".claude.json", "mcpServers", "stdio", "${"},
     {"Codex", "CODEX_HOME", "~/.codex", "config.toml"},
-    {"Cursor", NULL, "~/.cursor", "mcp.json", "mcpServers", "stdio", "${"},
-    {"Gemini CLI", "GEMINI_CLI_HOME", "~/", ".gemini/settings.json", "mcpServers", NULL, "$"},
-    {"OpenCode", NULL, NULL, "opencode/opencode.json", "mcp", "local",
+    {"Cursor", nullptr, "~/.cursor", "mcp.json", "mcpServers", "stdio", "${"},
+    {"Gemini CLI", "GEMINI_CLI_HOME", "~/", ".gemini/settings.json", "mcpServers", nullptr, "$"},
+    {"OpenCode", nullptr, nullptr, "opencode/opencode.json", "mcp", "local",
      "{env:|{file:", .one_list = true},
-    {"VS Code", NULL, NULL, "Code/User/mcp.json", "servers", "stdio", "${", .desktop = true},
+    {"VS Code", nullptr, nullptr, "Code/User/mcp.json", "servers", "stdio", "${", .desktop = true},
 };
 
 static const char *file_of(sb_cli *cli, const client *chosen) {
@@ -86,7 +86,7 @@ static bool set_in_json(sb_cli *cli, const client *chosen, const sb_entry_line *
 static bool set_entry(sb_cli *cli, const client *chosen, const sb_entry_line *line, sb_str *text) {
     if (chosen->section)
         return set_in_json(cli, chosen, line, text);
-    sb_buf out = {0};
+    sb_buf out = {};
     bool ok = sb_toml_set_server(*text, sb_cli_text(cli, SB_OPT_NAME), line, &out);
     *text = sb_str_from(sb_arena_dup(&cli->arena, sb_buf_str(&out)));
     sb_buf_fini(&out);
@@ -121,7 +121,7 @@ static bool install(sb_cli *cli, const client *chosen, const char *path,
     sb_str after = before;
     bool possible = set_entry(cli, chosen, line, &after);
     const char *obstacle = sb_arena_dup(&cli->arena, sb_str_from(cli->error.message)),
-               *backup = NULL;
+               *backup = nullptr;
     if (!write_secret(cli, line))
         return false;
     if (!possible)

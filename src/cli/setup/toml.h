@@ -9,5 +9,5 @@
 
 /* Appends `text`, which ends in NUL, with [mcp_servers.NAME] added, or with that table's command
  * and args replaced. False if that cannot be done for certain. */
-SB_MUST_CHECK bool sb_toml_set_server(sb_str text, const char *name, const sb_entry_line *line,
+[[nodiscard]] bool sb_toml_set_server(sb_str text, const char *name, const sb_entry_line *line,
                                       sb_buf *out);

@@ -4,9 +4,9 @@
 #include "version.h"
 
 /* Each worker has its own memory and threads, so this bounds both. */
-#define POOL_SIZE 4
+constexpr int POOL_SIZE = 4;
 /* An idle worker lets go of the file by itself long before this. */
-#define IDLE_MS 60000
+constexpr int IDLE_MS = 60000;
 
 /* The signature follows an 8-byte checksum. */
 static bool recognises(sb_str head) {
@@ -17,13 +17,11 @@ static bool is_usable(sb_link *base) {
     return sb_socket_quiet(((sb_duckdb_link *)base)->socket);
 }
 
-static bool reset(sb_link *base) {
-    (void)base;
+static bool reset(sb_link *) {
     return true;
 }
 
-static bool schema_version(sb_link *base, uint64_t *version, const sb_job *job, sb_error *error) {
-    (void)job;
+static bool schema_version(sb_link *base, uint64_t *version, const sb_job *, sb_error *error) {
     return sb_duckdb_file_version(((sb_duckdb_link *)base)->path, version, error);
 }
 

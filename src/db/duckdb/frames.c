@@ -5,7 +5,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#define READ_BYTES (64 * SB_KIB)
+constexpr size_t READ_BYTES = 64 * SB_KIB;
 
 /* A cell is laid out like a frame, with its kind for the type. */
 static size_t begin(sb_buf *out, uint32_t type) {

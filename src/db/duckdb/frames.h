@@ -11,8 +11,8 @@
 
 #define SB_DUCKDB_WORKER "sqlbridge-duckdb"
 /* DuckDB's own memory_limit does not count every allocation, so a worker ends at twice that. */
-#define SB_DUCKDB_MEMORY_MIB 1024
-#define SB_DUCKDB_EXIT_MEMORY 3
+constexpr int SB_DUCKDB_MEMORY_MIB = 1024;
+constexpr int SB_DUCKDB_EXIT_MEMORY = 3;
 #define SB_DUCKDB_OUT_OF_MEMORY                                                                    \
     "The statement needs more than the %d MiB that DuckDB may use. Filter or aggregate sooner."
 
@@ -46,5 +46,5 @@ bool sb_frame_take(sb_str *rest, sb_frame_type *type, sb_str *content);
 bool sb_cell_take(sb_str *rest, sb_value *value);
 
 /* Appends what one read gives. False at the end of the stream, or past the buffer's ceiling. */
-SB_MUST_CHECK bool sb_frames_receive(int socket, sb_buf *in);
-SB_MUST_CHECK bool sb_frames_send(int socket, sb_str frames);
+[[nodiscard]] bool sb_frames_receive(int socket, sb_buf *in);
+[[nodiscard]] bool sb_frames_send(int socket, sb_str frames);

@@ -24,7 +24,7 @@ int sb_duckdb_end_worker(sb_duckdb_link *link);
 /* guard.c */
 
 /* Refuses what the worker cannot tell from a read once DuckDB has parsed it. */
-SB_MUST_CHECK bool sb_duckdb_check_statement(sb_str sql, sb_error *error);
+[[nodiscard]] bool sb_duckdb_check_statement(sb_str sql, sb_error *error);
 
 /* run.c */
 

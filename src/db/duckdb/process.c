@@ -22,8 +22,8 @@ static int spawn_worker(sb_duckdb_link *link, char *program, int its_socket) {
     posix_spawn_file_actions_adddup2(&actions, its_socket, STDIN_FILENO);
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
     posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-    char *argv[] = {program, link->path, NULL};
-    int failure = posix_spawn(&link->worker, program, &actions, NULL, argv, environ);
+    char *argv[] = {program, link->path, nullptr};
+    int failure = posix_spawn(&link->worker, program, &actions, nullptr, argv, environ);
     posix_spawn_file_actions_destroy(&actions);
     return failure;
 }
@@ -47,17 +47,16 @@ static bool start_worker(sb_duckdb_link *link, sb_error *error) {
                    uv_strerror(uv_translate_sys_error(failure)));
 }
 
-sb_link *sb_duckdb_open(const sb_target *target, const sb_job *job, sb_error *error) {
-    (void)job;
+sb_link *sb_duckdb_open(const sb_target *target, const sb_job *, sb_error *error) {
     const char *file = target->config->database;
     uint64_t version;
     if (!sb_duckdb_file_version(file, &version, error))
-        return NULL;
+        return nullptr;
     /* DuckDB takes a name such as md:shop for a service or another engine. */
     sb_duckdb_link opened = {.path = sb_format("%s%s", file[0] == '/' ? "" : "./", file)};
     if (!start_worker(&opened, error)) {
         free(opened.path);
-        return NULL;
+        return nullptr;
     }
     sb_duckdb_link *link = SB_NEW(sb_duckdb_link);
     *link = opened;

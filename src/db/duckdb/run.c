@@ -8,9 +8,9 @@
 
 /* A worker that is told to stop and has not after this long is ended; a new one takes about as long
  * to start. */
-#define STOP_MS 50
+constexpr int STOP_MS = 50;
 /* A worker's frames stay under a buffer's default ceiling; this leaves room to read past one. */
-#define MAX_UNREAD_BYTES (SB_BUF_DEFAULT_LIMIT + SB_MIB)
+constexpr size_t MAX_UNREAD_BYTES = SB_BUF_DEFAULT_LIMIT + SB_MIB;
 
 typedef struct {
     sb_duckdb_link *link;
@@ -25,7 +25,7 @@ typedef struct {
 } reading;
 
 static bool send_statement(const sb_duckdb_link *link, const sb_statement *statement, sb_str sql) {
-    sb_buf out = {0};
+    sb_buf out = {};
     size_t frame = sb_frame_begin(&out, SB_FRAME_RUN);
     size_t cell = sb_cell_begin(&out);
     sb_buf_int(&out, statement->max_rows ? statement->max_rows : INT64_MAX);
@@ -41,7 +41,7 @@ static bool send_statement(const sb_duckdb_link *link, const sb_statement *state
 }
 
 static void take_columns(reading *read, sb_str cells) {
-    sb_result_column *columns = NULL;
+    sb_result_column *columns = nullptr;
     size_t count = 0;
     for (sb_value name, type; sb_cell_take(&cells, &name) && sb_cell_take(&cells, &type);)
         *SB_ARENA_PUSH(&read->arena, columns, count) = (sb_result_column){name.text, type.text};
@@ -52,7 +52,7 @@ static void take_columns(reading *read, sb_str cells) {
 }
 
 static void stop(reading *read) {
-    read->sink = NULL;
+    read->sink = nullptr;
     sb_job_limit(&read->stopping, STOP_MS);
     read->job = &read->stopping;
     sb_frame_head frame = {SB_FRAME_STOP};

@@ -52,7 +52,7 @@ static void on_index_part(sb_builder *builder, const sb_value *row) {
     sb_lexer lexer = sb_lexer_start(row[3].text, SB_DIALECT_DUCKDB);
     sb_token token = sb_lexer_next(&lexer);
     sb_value part = row[3];
-    sb_buf name = {0};
+    sb_buf name = {};
     if (token.kind == SB_TOKEN_NAME && token.text.len == part.text.len) {
         sb_token_name(token, &name);
         part.text = sb_buf_str(&name);

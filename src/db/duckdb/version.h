@@ -4,4 +4,4 @@
 #include "sqlbridge/base/error.h"
 
 /* Changes whenever the database at `path`, or its log, is written or replaced. */
-SB_MUST_CHECK bool sb_duckdb_file_version(const char *path, uint64_t *version, sb_error *error);
+[[nodiscard]] bool sb_duckdb_file_version(const char *path, uint64_t *version, sb_error *error);

@@ -69,11 +69,11 @@ static bool log_in(MYSQL *mysql, const sb_target *target, const sb_tls_files *fi
 
     /* An absent password is sent as empty, or the library would look in MYSQL_PWD. */
     sb_mysql_greeting greeting = SB_GREETING_UNSEEN;
-    sb_mysql_demand_tls(demands_tls(mode) ? &greeting : NULL);
-    bool connected = mysql_real_connect(mysql, local ? NULL : config->host, target->user,
+    sb_mysql_demand_tls(demands_tls(mode) ? &greeting : nullptr);
+    bool connected = mysql_real_connect(mysql, local ? nullptr : config->host, target->user,
                                         target->password ? target->password : "", config->database,
-                                        (unsigned)config->port, local ? config->host : NULL, 0);
-    sb_mysql_demand_tls(NULL);
+                                        (unsigned)config->port, local ? config->host : nullptr, 0);
+    sb_mysql_demand_tls(nullptr);
     if (greeting == SB_GREETING_WITHOUT_TLS ||
         (connected && demands_tls(mode) && !mysql_get_ssl_cipher(mysql)))
         return SB_FAIL(error, SB_ERR_UNAVAILABLE,
@@ -90,7 +90,7 @@ static MYSQL *connect_to(const sb_target *target, sb_error *error) {
     sb_tls_files_fini(&files);
     if (!ok) {
         mysql_close(mysql);
-        return NULL;
+        return nullptr;
     }
     /* On a blocking socket the TLS library would wait by itself, where no job can end it. */
     int socket = mysql_get_socket(mysql);
@@ -99,7 +99,7 @@ static MYSQL *connect_to(const sb_target *target, sb_error *error) {
 }
 
 static const char *keep(sb_mysql_link *link, const char *text) {
-    return text ? sb_arena_dup(&link->arena, sb_str_from(text)) : NULL;
+    return text ? sb_arena_dup(&link->arena, sb_str_from(text)) : nullptr;
 }
 
 static bool learn_server(sb_mysql_link *link, sb_error *error) {
@@ -110,11 +110,11 @@ static bool learn_server(sb_mysql_link *link, sb_error *error) {
         return false;
     MYSQL_ROW row = mysql_fetch_row(result);
     if (row) {
-        link->mariadb = sb_str_find(sb_str_from(row[0]), SB_STR("MariaDB")) != NULL;
+        link->mariadb = sb_str_find(sb_str_from(row[0]), SB_STR("MariaDB")) != nullptr;
         link->identity = keep(link, row[1]);
         link->sql_mode = sb_mysql_safe_mode(row[2], &link->arena);
         /* A proxy greets us with a number of its own. */
-        link->direct = row[3] && strtoul(row[3], NULL, 10) == mysql_thread_id(link->mysql);
+        link->direct = row[3] && strtoul(row[3], nullptr, 10) == mysql_thread_id(link->mysql);
     }
     mysql_free_result(result);
     return row || SB_FAIL(error, SB_ERR_UNAVAILABLE, "The server did not give its settings.");
@@ -122,7 +122,7 @@ static bool learn_server(sb_mysql_link *link, sb_error *error) {
 
 sb_link *sb_mysql_open(const sb_target *target, const sb_job *job, sb_error *error) {
     if (!check_options(target->config, error))
-        return NULL;
+        return nullptr;
     sb_mysql_link *link = SB_NEW(sb_mysql_link);
     link->target = *target;
     link->target.user = keep(link, target->user);
@@ -141,7 +141,7 @@ sb_link *sb_mysql_open(const sb_target *target, const sb_job *job, sb_error *err
         sb_error_set(error, SB_ERR_UNAVAILABLE,
                      "Cannot connect to MySQL: timed out after %d s with no answer.",
                      SB_CONNECT_TIMEOUT_MS / 1000);
-    return NULL;
+    return nullptr;
 }
 
 void sb_mysql_close(sb_link *base) {
@@ -169,7 +169,7 @@ static bool is_same_server(MYSQL *other, const sb_mysql_link *link, sb_error *er
  */
 void sb_mysql_kill(sb_mysql_link *link) {
     link->base.state = SB_LINK_BROKEN;
-    sb_job stopping = {0};
+    sb_job stopping = {};
     sb_job_limit(&stopping, SB_STOP_TIMEOUT_MS);
     sb_mysql_wait_for(&stopping);
 

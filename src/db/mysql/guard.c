@@ -7,12 +7,12 @@
 /* In a line of SHOW GRANTS, a privilege that no read login may hold on the whole server. */
 static const char *forbidden_privilege(sb_str grant) {
     sb_lexer lexer = sb_lexer_start(grant, SB_DIALECT_MYSQL);
-    const char *found = NULL;
+    const char *found = nullptr;
     if (!sb_token_is(sb_lexer_next(&lexer), "grant"))
-        return NULL;
+        return nullptr;
     for (sb_token token; (token = sb_lexer_next(&lexer)).kind != SB_TOKEN_END;) {
         if (sb_token_is(token, "on"))
-            return sb_token_is_symbol(sb_lexer_next(&lexer), '*') ? found : NULL;
+            return sb_token_is_symbol(sb_lexer_next(&lexer), '*') ? found : nullptr;
         if (sb_token_is(token, "all"))
             found = "ALL PRIVILEGES";
         else if (sb_token_is(token, "super"))
@@ -20,12 +20,12 @@ static const char *forbidden_privilege(sb_str grant) {
         else if (sb_token_is(token, "file"))
             found = "FILE";
     }
-    return NULL;
+    return nullptr;
 }
 
 static void refuse_login(const sb_mysql_link *link, const char *privilege, sb_error *error) {
     const char *database = link->target.config->database;
-    sb_buf name = {0};
+    sb_buf name = {};
     sb_sql_write_name(&name, sb_str_from(database ? database : "your_database"), SB_DIALECT_MYSQL);
     sb_error_set(error, SB_ERR_DENIED,
                  "The login holds %s on the whole server, which read-only mode cannot contain. "
@@ -41,7 +41,7 @@ bool sb_mysql_check_login(sb_mysql_link *link, sb_error *error) {
     MYSQL_RES *grants = sb_mysql_ask(link->mysql, SB_OWN_SQL "SHOW GRANTS", error);
     if (!grants)
         return false;
-    const char *privilege = NULL;
+    const char *privilege = nullptr;
     for (MYSQL_ROW row; !privilege && (row = mysql_fetch_row(grants));)
         privilege = forbidden_privilege(sb_str_from(row[0]));
     mysql_free_result(grants);
@@ -75,7 +75,7 @@ const char *sb_mysql_safe_mode(const char *sql_mode, sb_arena *arena) {
     /* The first two, and the bundles that would bring them back. */
     static const char unsafe[] =
         "ANSI_QUOTES NO_BACKSLASH_ESCAPES ANSI DB2 MAXDB MSSQL ORACLE POSTGRESQL";
-    sb_buf kept = {0};
+    sb_buf kept = {};
     sb_str rest = sb_str_from(sql_mode);
     for (sb_str mode; sb_str_split(&rest, ',', &mode);)
         if (!sb_str_among(mode, unsafe))

@@ -7,7 +7,7 @@
 
 #include <mysql.h>
 
-#define SB_MYSQL_SHAPES 61
+constexpr int SB_MYSQL_SHAPES = 61;
 
 typedef struct {
     sb_link base;
@@ -41,10 +41,10 @@ void sb_mysql_demand_tls(sb_mysql_greeting *greeting);
 bool sb_mysql_fail(MYSQL *mysql, sb_error *error);
 /* Whether the handle's error left it unusable. */
 bool sb_mysql_lost(MYSQL *mysql);
-SB_MUST_CHECK bool sb_mysql_send(MYSQL *mysql, sb_str sql, sb_error *error);
+[[nodiscard]] bool sb_mysql_send(MYSQL *mysql, sb_str sql, sb_error *error);
 /* The next row of a result that is being streamed, from `prepared` unless that is NULL. `row` is
  * NULL at its end and on failure. */
-SB_MUST_CHECK bool sb_mysql_fetch(MYSQL *mysql, MYSQL_RES *result, sb_mysql_prepared *prepared,
+[[nodiscard]] bool sb_mysql_fetch(MYSQL *mysql, MYSQL_RES *result, sb_mysql_prepared *prepared,
                                   MYSQL_ROW *row, sb_error *error);
 /* A whole result, to be released with mysql_free_result; NULL on failure. */
 MYSQL_RES *sb_mysql_ask(MYSQL *mysql, const char *sql, sb_error *error);
@@ -58,9 +58,9 @@ void sb_mysql_kill(sb_mysql_link *link);
 
 /* guard.c */
 
-SB_MUST_CHECK bool sb_mysql_check_login(sb_mysql_link *link, sb_error *error);
+[[nodiscard]] bool sb_mysql_check_login(sb_mysql_link *link, sb_error *error);
 /* Refuses the kinds of statement that a read-only session does not hold in. */
-SB_MUST_CHECK bool sb_mysql_check_statement(sb_str sql, sb_error *error);
+[[nodiscard]] bool sb_mysql_check_statement(sb_str sql, sb_error *error);
 const char *sb_mysql_safe_mode(const char *sql_mode, sb_arena *arena);
 
 /* run.c */
@@ -81,7 +81,7 @@ bool sb_mysql_has_float(const MYSQL_FIELD *fields, size_t count);
 /* Sets `prepared` only if the read needs the binary protocol and can have it. Any fault of the
  * SQL's own is left for the text protocol to report; false means that the link or the job has
  * ended. */
-SB_MUST_CHECK bool sb_mysql_prepare_if_inexact(MYSQL *mysql, sb_str sql,
+[[nodiscard]] bool sb_mysql_prepare_if_inexact(MYSQL *mysql, sb_str sql,
                                                sb_mysql_prepared **prepared, sb_error *error);
 /* Runs it and gives its columns, to be released with mysql_free_result; NULL on failure. */
 MYSQL_RES *sb_mysql_prepared_run(sb_mysql_prepared *prepared);
@@ -93,7 +93,7 @@ void sb_mysql_prepared_free(sb_mysql_prepared *prepared); /* takes NULL too */
 /* session.c */
 
 /* Call it before each statement. A failure marks the link. */
-SB_MUST_CHECK bool sb_mysql_set_up(sb_mysql_link *link, const sb_statement *statement,
+[[nodiscard]] bool sb_mysql_set_up(sb_mysql_link *link, const sb_statement *statement,
                                    const sb_job *job, sb_error *error);
 void sb_mysql_begin_reset(sb_mysql_link *link);
 bool sb_mysql_usable(sb_link *base);

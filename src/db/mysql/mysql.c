@@ -1,9 +1,9 @@
 /* The entry of MySQL and MariaDB in the driver table. */
 #include "link.h"
 
-#define POOL_SIZE 16
+constexpr int POOL_SIZE = 16;
 /* Well under the few minutes after which balancers and firewalls forget a connection. */
-#define IDLE_MS 60000
+constexpr int IDLE_MS = 60000;
 
 static const sb_requirement requirements[] = {
     {"performance_schema", "server", "slow queries and index advice",

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* Room for any number, date or time; other values get more when they need it. */
-#define FIRST_CELL_BYTES 400
+constexpr int FIRST_CELL_BYTES = 400;
 
 typedef struct {
     sb_buf text;
@@ -72,7 +72,7 @@ static void bind_cell(sb_mysql_prepared *prepared, size_t i, enum enum_field_typ
 
 MYSQL_RES *sb_mysql_prepared_run(sb_mysql_prepared *prepared) {
     if (mysql_stmt_execute(prepared->statement) != 0)
-        return NULL;
+        return nullptr;
     size_t count = prepared->count = mysql_stmt_field_count(prepared->statement);
     prepared->binds = SB_ARENA_NEW(&prepared->arena, MYSQL_BIND, count);
     prepared->cells = SB_ARENA_NEW(&prepared->arena, cell, count);
@@ -88,7 +88,7 @@ static sb_str cell_text(sb_mysql_prepared *prepared, size_t i) {
     MYSQL_BIND *bind = &prepared->binds[i];
     cell *source = &prepared->cells[i];
     if (source->is_null)
-        return (sb_str){0};
+        return (sb_str){};
     if (bind->buffer_type == MYSQL_TYPE_FLOAT)
         return sb_number_from_float(&source->digits, source->real.single);
     if (bind->buffer_type == MYSQL_TYPE_DOUBLE)
@@ -105,7 +105,7 @@ static sb_str cell_text(sb_mysql_prepared *prepared, size_t i) {
 MYSQL_ROW sb_mysql_prepared_fetch(sb_mysql_prepared *prepared) {
     int status = mysql_stmt_fetch(prepared->statement);
     if (status != 0 && status != MYSQL_DATA_TRUNCATED)
-        return NULL;
+        return nullptr;
     for (size_t i = 0; i < prepared->count; i++) {
         sb_str text = cell_text(prepared, i);
         prepared->row[i] = (char *)text.ptr;

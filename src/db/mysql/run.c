@@ -8,14 +8,14 @@
 
 /* Rows past the sink's last are dropped for this long, which is about what a new connection costs;
  * after that the statement is killed. */
-#define DRAIN_MS 25
+constexpr int DRAIN_MS = 25;
 /* The library keeps a buffer as large as its largest row, so a link that saw one is not kept. */
-#define KEPT_ROW_BYTES (4 * SB_MIB)
+constexpr size_t KEPT_ROW_BYTES = 4 * SB_MIB;
 /* A fast stream never waits, so the job is also looked at between rows. */
-#define ROWS_PER_JOB_CHECK 1024
+constexpr int ROWS_PER_JOB_CHECK = 1024;
 /* A link that is lost this soon, with nothing heard, was dead before: nobody ended the statement.
  */
-#define DEAD_BEFORE_MS 250
+constexpr int DEAD_BEFORE_MS = 250;
 
 /* Our parameters go in as quoted text, which keeps every result in the text protocol. */
 static void write_statement(sb_buf *out, const sb_statement *statement) {
@@ -51,7 +51,7 @@ typedef struct {
 } reading;
 
 static void stop_delivering(reading *read) {
-    read->sink = NULL;
+    read->sink = nullptr;
     if (read->statement->mode != SB_RUN_GUARDED)
         return;
     sb_job_limit(&read->draining, DRAIN_MS);
@@ -96,7 +96,7 @@ static void deliver_row(reading *read, const row_shape *shape, MYSQL_ROW row,
 static bool read_rows(reading *read, MYSQL_RES *result, sb_error *error) {
     MYSQL *mysql = read->link->mysql;
     read->heard = true;
-    sb_arena arena = {0};
+    sb_arena arena = {};
     row_shape shape = announce_columns(result, read->sink, &arena);
     MYSQL_ROW row;
     bool ok;
@@ -111,7 +111,7 @@ static bool read_rows(reading *read, MYSQL_RES *result, sb_error *error) {
     sb_arena_fini(&arena);
     if (row) { /* Hang up, or releasing the result would read all the rest. */
         mariadb_cancel(mysql);
-        result->handle = NULL;
+        result->handle = nullptr;
     }
     mysql_free_result(result);
     return ok && !row;
@@ -127,7 +127,7 @@ static bool read_results(reading *read, sb_error *error) {
             return false;
         if (!result && read->sink)
             read->sink->affected = (int64_t)mysql_affected_rows(mysql);
-        read->sink = NULL;
+        read->sink = nullptr;
     }
     return next < 0 || sb_mysql_fail(mysql, error);
 }
@@ -153,7 +153,7 @@ static bool read_exactly(reading *read, sb_str sql, sb_error *error) {
             return read_results(read, error);
         /* The table has changed, so these rows are dropped. */
         sb_row_sink *sink = read->sink;
-        read->sink = NULL;
+        read->sink = nullptr;
         if (!read_results(read, error))
             return false;
         read->sink = sink;
@@ -206,7 +206,7 @@ static bool write_and_commit(sb_mysql_link *link, const sb_statement *statement,
 bool sb_mysql_run(sb_link *base, const sb_statement *statement, sb_row_sink *sink,
                   const sb_job *job, sb_error *error) {
     sb_mysql_link *link = (sb_mysql_link *)base;
-    sb_buf sql = {0};
+    sb_buf sql = {};
     write_statement(&sql, statement);
     sb_mysql_wait_for(job);
 

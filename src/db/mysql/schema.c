@@ -11,7 +11,7 @@
 
 /* The server counts a statement when it starts, so a schema read during a long ALTER is already
  * out of date with nothing to show for it. This bounds how long that lasts. */
-#define VERSION_LIFETIME_MS 30000
+constexpr int VERSION_LIFETIME_MS = 30000;
 
 #define TABLE_KEY "CONCAT(table_schema, CHAR(0), table_name)"
 
@@ -50,7 +50,7 @@ static unsigned *findings(sb_builder *builder) {
 
 /* The catalogue says "none" with empty text. */
 static const char *optional_text(sb_builder *builder, sb_value value) {
-    return value.text.len ? sb_builder_text(builder, value) : NULL;
+    return value.text.len ? sb_builder_text(builder, value) : nullptr;
 }
 
 static void on_database(sb_builder *builder, const sb_value *row) {
@@ -96,7 +96,7 @@ static void on_column(sb_builder *builder, const sb_value *row) {
     sb_column *column = sb_builder_read_column(builder, row, SB_DIALECT_MYSQL);
     /* MariaDB gives a default as SQL, so none reads as the word NULL. */
     if (column && *findings(builder) & IS_MARIADB && sb_str_is(row[4].text, "NULL"))
-        column->default_value = NULL;
+        column->default_value = nullptr;
 }
 
 static void on_index_column(sb_builder *builder, const sb_value *row) {
@@ -180,7 +180,7 @@ bool sb_mysql_read_schema(sb_builder *builder, sb_error *error) {
                               on_database, error);
     /* Or it would look up each index in its tables of statistics, which we do not ask for. */
     if (ok && found & IS_MARIADB)
-        ok = sb_builder_read(builder, SB_OWN_SQL "SET use_stat_tables = never", NULL, error);
+        ok = sb_builder_read(builder, SB_OWN_SQL "SET use_stat_tables = never", nullptr, error);
     const char *scope = builder->schema->database
                             ? "= DATABASE()"
                             : "NOT IN ('mysql', 'information_schema', 'performance_schema', 'sys')";
@@ -191,6 +191,6 @@ bool sb_mysql_read_schema(sb_builder *builder, sb_error *error) {
         ok = sb_builder_read(builder, sql, parts[i].on_row, error);
         free(sql);
     }
-    builder->context = NULL;
+    builder->context = nullptr;
     return ok;
 }

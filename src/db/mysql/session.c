@@ -10,8 +10,8 @@
 
 #include <inttypes.h>
 
-#define MARIADB_11_1 110100
-#define BACKSTOP_STEP_MS 100
+constexpr int MARIADB_11_1 = 110100;
+constexpr int BACKSTOP_STEP_MS = 100;
 
 /* A limit would change the plan that EXPLAIN shows. */
 static bool takes_row_limit(const sb_statement *statement) {
@@ -49,7 +49,7 @@ static void write_setup(sb_buf *out, const sb_mysql_link *link, const sb_stateme
 static void send_ahead(sb_mysql_link *link, enum enum_server_command command, sb_str text) {
     const my_bool skip_reply = true;
     if (link->mysql->methods->db_command(link->mysql, command, text.ptr, text.len, skip_reply,
-                                         NULL) == 0)
+                                         nullptr) == 0)
         link->replies_due++;
     else
         link->base.state = SB_LINK_BROKEN;
@@ -58,7 +58,7 @@ static void send_ahead(sb_mysql_link *link, enum enum_server_command command, sb
 void sb_mysql_begin_reset(sb_mysql_link *link) {
     if (link->replies_due)
         return;
-    send_ahead(link, COM_RESET_CONNECTION, (sb_str){0});
+    send_ahead(link, COM_RESET_CONNECTION, (sb_str){});
     /* Only on a read login does each set-up replace all of the one before. */
     link->set_ahead = link->direct && link->target.access == SB_READ_LOGIN && link->setup.len;
     if (link->set_ahead)
@@ -74,7 +74,7 @@ static bool finish_reset(sb_mysql_link *link, sb_error *error) {
 
 bool sb_mysql_set_up(sb_mysql_link *link, const sb_statement *statement, const sb_job *job,
                      sb_error *error) {
-    sb_buf setup = {0};
+    sb_buf setup = {};
     write_setup(&setup, link, statement, job);
     bool in_place = link->set_ahead && sb_str_eq(sb_buf_str(&setup), sb_buf_str(&link->setup));
     link->set_ahead = false;
@@ -96,14 +96,14 @@ static bool finish_within(sb_mysql_link *link, sb_job *job) {
 
 bool sb_mysql_usable(sb_link *base) {
     sb_mysql_link *link = (sb_mysql_link *)base;
-    return finish_within(link, &(sb_job){0}) && sb_socket_quiet(mysql_get_socket(link->mysql));
+    return finish_within(link, &(sb_job){}) && sb_socket_quiet(mysql_get_socket(link->mysql));
 }
 
 /* One of our own statements may have changed the database, which a reset leaves as it is. */
 bool sb_mysql_reset(sb_link *base) {
     sb_mysql_link *link = (sb_mysql_link *)base;
     const char *database = link->target.config->database;
-    sb_job job = {0};
+    sb_job job = {};
     if (!database || !finish_within(link, &job) || mysql_select_db(link->mysql, database) != 0)
         return false;
     sb_mysql_begin_reset(link);

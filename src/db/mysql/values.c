@@ -6,12 +6,12 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#define BINARY_CHARSET 63
+constexpr int BINARY_CHARSET = 63;
 /* The most that each size of BLOB holds; a TEXT's length is given in 4-byte characters. */
-#define TINY_BYTES 0xFFul
-#define PLAIN_BYTES 0xFFFFul
-#define MEDIUM_BYTES 0xFFFFFFul
-#define CHARACTER_BYTES 4
+constexpr unsigned long TINY_BYTES = 0xFF;
+constexpr unsigned long PLAIN_BYTES = 0xFFFF;
+constexpr unsigned long MEDIUM_BYTES = 0xFFFFFF;
+constexpr int CHARACTER_BYTES = 4;
 
 typedef struct {
     enum enum_field_types type;
@@ -48,7 +48,7 @@ static const type_entry types[] = {
 };
 
 static sb_str attribute(const MYSQL_FIELD *field, enum mariadb_field_attr_t which) {
-    MARIADB_CONST_STRING text = {0};
+    MARIADB_CONST_STRING text = {};
     mariadb_field_attr(&text, field, which);
     return (sb_str){text.str, text.length};
 }

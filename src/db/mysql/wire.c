@@ -11,17 +11,17 @@
 #include <sys/socket.h>
 
 /* The library holds a whole row in memory, which it grows by a packet at a time. */
-#define MAX_ROW_BYTES (256 * SB_MIB)
-#define PACKET_BYTES (16 * SB_MIB)
+constexpr size_t MAX_ROW_BYTES = 256 * SB_MIB;
+constexpr size_t PACKET_BYTES = 16 * SB_MIB;
 /* MySQL's own numbers, which Connector/C has no names for. */
-#define MYSQL_QUERY_TIMEOUT 3024
-#define MYSQL_IDLE_TIMEOUT 4031
+constexpr int MYSQL_QUERY_TIMEOUT = 3024;
+constexpr int MYSQL_IDLE_TIMEOUT = 4031;
 
 /* The library's wait hook takes no context. */
-static _Thread_local const sb_job *waiting_job;
-static _Thread_local sb_mysql_greeting *awaited_greeting;
-static _Thread_local const MYSQL *fetching;
-static _Thread_local bool row_refused;
+static thread_local const sb_job *waiting_job;
+static thread_local sb_mysql_greeting *awaited_greeting;
+static thread_local const MYSQL *fetching;
+static thread_local bool row_refused;
 
 void sb_mysql_wait_for(const sb_job *job) {
     /* The library would blame this handle for a TLS error that another left on the thread. */
@@ -37,7 +37,7 @@ void sb_mysql_demand_tls(sb_mysql_greeting *greeting) {
  * for the login, and then the capabilities. A refusal in its place is left to the library. */
 static sb_mysql_greeting peek_at_greeting(my_socket socket) {
     enum { PROTOCOL_AT = 4, REFUSAL = 0xFF, LOGIN_BYTES = 13 };
-    unsigned char bytes[256] = {0};
+    unsigned char bytes[256] = {};
     if (recv(socket, bytes, sizeof bytes - 1, MSG_PEEK) <= 0)
         return SB_GREETING_UNSEEN;
     size_t at = PROTOCOL_AT + strlen((const char *)bytes + PROTOCOL_AT) + 1 + LOGIN_BYTES;
@@ -45,8 +45,7 @@ static sb_mysql_greeting peek_at_greeting(my_socket socket) {
     return offered || bytes[PROTOCOL_AT] == REFUSAL ? SB_GREETING_FINE : SB_GREETING_WITHOUT_TLS;
 }
 
-static int wait_for_socket(my_socket socket, my_bool reading, int timeout_ms) {
-    (void)timeout_ms;
+static int wait_for_socket(my_socket socket, my_bool reading, int) {
     sb_error ignored;
     /* The first wait is for the TCP handshake, which a greeting implies. */
     if (awaited_greeting && *awaited_greeting != SB_GREETING_FINE) {
@@ -63,13 +62,13 @@ static int wait_for_socket(my_socket socket, my_bool reading, int timeout_ms) {
 }
 
 static void start_library(void) {
-    mysql_library_init(0, NULL, NULL);
+    mysql_library_init(0, nullptr, nullptr);
 }
 
 MYSQL *sb_mysql_handle_new(void) {
     static pthread_once_t started = PTHREAD_ONCE_INIT;
     pthread_once(&started, start_library);
-    MYSQL *mysql = mysql_init(NULL);
+    MYSQL *mysql = mysql_init(nullptr);
     /* Without a time-out the library connects in a blocking call instead of using the hook. */
     mysql_optionsv(mysql, MYSQL_OPT_CONNECT_TIMEOUT, &(unsigned){SB_CONNECT_TIMEOUT_MS / 1000});
     mysql_optionsv(mysql, MARIADB_OPT_IO_WAIT, wait_for_socket);
@@ -122,7 +121,7 @@ bool sb_mysql_fetch(MYSQL *mysql, MYSQL_RES *result, sb_mysql_prepared *prepared
     fetching = mysql;
     row_refused = false;
     *row = prepared ? sb_mysql_prepared_fetch(prepared) : mysql_fetch_row(result);
-    fetching = NULL;
+    fetching = nullptr;
     if (*row || mysql_errno(mysql) == 0)
         return true;
     /* The library reports a row past its limit as a lost connection. */
@@ -134,7 +133,7 @@ bool sb_mysql_fetch(MYSQL *mysql, MYSQL_RES *result, sb_mysql_prepared *prepared
 
 MYSQL_RES *sb_mysql_ask(MYSQL *mysql, const char *sql, sb_error *error) {
     if (!sb_mysql_send(mysql, sb_str_from(sql), error))
-        return NULL;
+        return nullptr;
     MYSQL_RES *result = mysql_store_result(mysql);
     if (!result)
         sb_mysql_fail(mysql, error);

@@ -5,11 +5,11 @@
 #include "sqlbridge/sql/lexer.h"
 
 /* Also the longest that a plan is used. */
-#define PERIOD_MS 250
+constexpr int PERIOD_MS = 250;
 /* Keeping plans costs two more round trips a period, which fewer reads would not win back. */
-#define READS_BEFORE_BURST 8
+constexpr int READS_BEFORE_BURST = 8;
 /* Bounds the memory of the plans, here and in the server. */
-#define PLAIN_MAX_BYTES (4 * SB_KIB)
+constexpr size_t PLAIN_MAX_BYTES = 4 * SB_KIB;
 
 bool sb_pg_burst_count(sb_pg_burst *burst) {
     int64_t now = sb_clock_ms();
@@ -57,7 +57,7 @@ bool sb_pg_is_plain_read(sb_str sql) {
         sb_str_find_nocase(sql, SB_STR("u&")))
         return false;
     sb_lexer lexer = sb_lexer_start(sql, SB_DIALECT_POSTGRES);
-    sb_token second_last = {0}, last = {0};
+    sb_token second_last = {}, last = {};
     for (sb_token token; (token = sb_lexer_next(&lexer)).kind != SB_TOKEN_END; last = token) {
         if (!is_plain(second_last, last, token))
             return false;

@@ -22,7 +22,7 @@ static void *send_request(void *context) {
     char reason[256];
     PQcancel(cancel->request, reason, sizeof reason);
     sb_pg_cancel_free(cancel);
-    return NULL;
+    return nullptr;
 }
 
 sb_pg_cancel *sb_pg_cancel_start(PGconn *conn) {
@@ -30,7 +30,7 @@ sb_pg_cancel *sb_pg_cancel_start(PGconn *conn) {
     cancel->request = PQgetCancel(conn);
     cancel->owners = 2;
     pthread_t thread;
-    if (pthread_create(&thread, NULL, send_request, cancel) == 0)
+    if (pthread_create(&thread, nullptr, send_request, cancel) == 0)
         pthread_detach(thread);
     else
         cancel->owners = 1;

@@ -35,7 +35,7 @@ static void set_tls(settings *list, sb_tls_mode mode, const sb_tls_files *files)
 
 /* In libpq's `options`, a space ends an argument unless a backslash comes before it. */
 static void add_search_path(sb_buf *arguments, sb_str value, bool is_one_name) {
-    sb_buf path = {0};
+    sb_buf path = {};
     if (is_one_name)
         sb_sql_quote_name(&path, value, SB_DIALECT_POSTGRES);
     else
@@ -51,7 +51,7 @@ static void add_search_path(sb_buf *arguments, sb_str value, bool is_one_name) {
 
 /* People paste the URLs of Prisma and JDBC, which name a schema and set up a pool of their own. */
 static void set_url_options(settings *list, const sb_db_config *config) {
-    sb_buf arguments = {0};
+    sb_buf arguments = {};
     for (size_t i = 0; i < config->option_count; i++) {
         sb_db_option option = config->options[i];
         sb_str name = sb_str_from(option.name);
@@ -69,7 +69,7 @@ static void set_url_options(settings *list, const sb_db_config *config) {
 
 static PGconn *start(const sb_target *target, const sb_tls_files *files) {
     const sb_db_config *config = target->config;
-    settings list = {0};
+    settings list = {};
     set(&list, "fallback_application_name", "sqlbridge");
     /* These two find a peer that vanished without a word. */
     set(&list, "keepalives_idle", "60");
@@ -83,7 +83,7 @@ static PGconn *start(const sb_target *target, const sb_tls_files *files) {
     /* In some encodings a quote or backslash can be the second half of a character. */
     set(&list, "client_encoding", "UTF8");
     set_tls(&list, config->tls.mode, files);
-    set(&list, NULL, NULL);
+    set(&list, nullptr, nullptr);
     PGconn *conn = PQconnectStartParams(list.names, list.values, false);
     sb_arena_fini(&list.arena);
     return conn;
@@ -91,7 +91,7 @@ static PGconn *start(const sb_target *target, const sb_tls_files *files) {
 
 /* libpq says the same once for each address, and with and without TLS. */
 static bool refused(const PGconn *conn, sb_error *error) {
-    sb_buf reason = {0};
+    sb_buf reason = {};
     sb_str rest = sb_str_from(PQerrorMessage(conn));
     for (sb_str line; sb_str_split(&rest, '\n', &line);) {
         line = sb_str_trim(line);
@@ -129,23 +129,21 @@ static bool shake_hands(PGconn *conn, const sb_job *job, sb_error *error) {
     return (PQsetnonblocking(conn, 1) == 0 && PQenterPipelineMode(conn)) || refused(conn, error);
 }
 
-static void ignore_notice(void *context, const PGresult *notice) {
-    (void)context;
-    (void)notice;
+static void ignore_notice(void *, const PGresult *) {
 }
 
 PGconn *sb_pg_connect(const sb_target *target, const sb_job *job, sb_error *error) {
     sb_tls_files files;
-    PGconn *conn = NULL;
+    PGconn *conn = nullptr;
     bool ok = sb_tls_files_init(&files, &target->config->tls, error);
     if (ok) {
         conn = start(target, &files);
-        PQsetNoticeReceiver(conn, ignore_notice, NULL);
+        PQsetNoticeReceiver(conn, ignore_notice, nullptr);
         ok = shake_hands(conn, job, error);
     }
     sb_tls_files_fini(&files);
     if (ok)
         return conn;
     PQfinish(conn);
-    return NULL;
+    return nullptr;
 }

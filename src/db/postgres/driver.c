@@ -12,13 +12,13 @@ static void close_link(sb_link *link) {
 static sb_link *open_link(const sb_target *target, const sb_job *job, sb_error *error) {
     PGconn *conn = sb_pg_connect(target, job, error);
     if (!conn)
-        return NULL;
+        return nullptr;
     sb_pg_link *link = SB_NEW(sb_pg_link);
     link->conn = conn;
     if (sb_pg_check_login(link, target->access, job, error))
         return &link->link;
     close_link(&link->link);
-    return NULL;
+    return nullptr;
 }
 
 static const sb_requirement requirements[] = {

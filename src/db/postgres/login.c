@@ -35,8 +35,7 @@ static void refuse(login_sink *login, const sb_value *row, const char *why, sb_s
                  SB_STR_ARG(row[USER].text), why, SB_STR_ARG(what), SB_STR_ARG(row[DATABASE].text));
 }
 
-static bool judge(sb_row_sink *sink, const sb_value *row, size_t count) {
-    (void)count;
+static bool judge(sb_row_sink *sink, const sb_value *row, size_t) {
     login_sink *login = (login_sink *)sink;
     login->link->own_timeout_ms = sb_value_int_or(row[TIMEOUT_MS], 0);
     login->link->rounds_floats = sb_value_int_or(row[FLOAT_DIGITS], 0) < 1;

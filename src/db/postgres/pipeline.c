@@ -14,13 +14,13 @@
 
 #include <uv.h>
 
-#define CANCEL_REPEAT_MS 100
+constexpr int CANCEL_REPEAT_MS = 100;
 /* A cancel costs the server a process, so a result that is about to end is left to. */
-#define DRAIN_MS 3
+constexpr int DRAIN_MS = 3;
 /* libpq never shrinks its buffer, so a connection that carried a larger row is not kept. */
-#define KEPT_ROW_MAX_BYTES (4 * SB_MIB)
+constexpr size_t KEPT_ROW_MAX_BYTES = 4 * SB_MIB;
 /* libpq shows that a row is large only by how long it is in the copying. */
-#define LARGE_ROW_US 50000
+constexpr int LARGE_ROW_US = 50000;
 /* What a prepared statement gives once its table has other columns. */
 #define FEATURE_NOT_SUPPORTED "0A000"
 
@@ -188,21 +188,22 @@ static bool send_step(exchange *x, size_t step, sb_buf *room) {
     const char *sql = pipeline->steps[step];
     bool subject = step == pipeline->subject;
     sb_pg_plan plan =
-        pipeline->keeps_plans ? sb_pg_plans_find(&x->link->plans, sql) : (sb_pg_plan){0};
+        pipeline->keeps_plans ? sb_pg_plans_find(&x->link->plans, sql) : (sb_pg_plan){};
     if (!*plan.name)
         return PQsendQueryParams(conn, with_mark_inside(sql, room),
-                                 subject ? (int)pipeline->param_count : 0, NULL, pipeline->params,
-                                 NULL, NULL, 0);
+                                 subject ? (int)pipeline->param_count : 0, nullptr,
+                                 pipeline->params, nullptr, nullptr, 0);
     x->preparing[step] = plan.is_new;
     x->reused |= subject && !plan.is_new;
-    return (!plan.is_new || PQsendPrepare(conn, plan.name, with_mark_inside(sql, room), 0, NULL)) &&
-           PQsendQueryPrepared(conn, plan.name, 0, NULL, NULL, NULL, 0);
+    return (!plan.is_new ||
+            PQsendPrepare(conn, plan.name, with_mark_inside(sql, room), 0, nullptr)) &&
+           PQsendQueryPrepared(conn, plan.name, 0, nullptr, nullptr, nullptr, 0);
 }
 
 static bool send_steps(exchange *x) {
     PGconn *conn = x->link->conn;
     const sb_pg_pipeline *pipeline = x->pipeline;
-    sb_buf room = {0};
+    sb_buf room = {};
     bool sent = true;
     for (size_t i = 0; sent && i < pipeline->step_count; i++) {
         sent = send_step(x, i, &room);
@@ -224,7 +225,7 @@ static bool read_steps(exchange *x) {
                 return false;
         x->reading_us = 0;
         PGresult *result = PQgetResult(conn);
-        step_begins = result == NULL;
+        step_begins = result == nullptr;
         if (step_begins && x->step < SB_PG_MAX_STEPS && x->preparing[x->step])
             x->preparing[x->step] = false;
         else if (step_begins && ++x->step > SB_PG_MAX_STEPS + 1)

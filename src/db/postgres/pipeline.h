@@ -3,7 +3,7 @@
 
 #include "postgres.h"
 
-#define SB_PG_MAX_STEPS 10
+constexpr int SB_PG_MAX_STEPS = 10;
 
 typedef struct {
     const char *steps[SB_PG_MAX_STEPS];
@@ -22,5 +22,5 @@ typedef struct {
 
 /* True if the subject succeeded or the sink stopped it. Afterwards nothing is running and no cancel
  * is on its way, or else the link is marked as broken. */
-SB_MUST_CHECK bool sb_pg_pipeline_run(sb_pg_link *link, sb_pg_pipeline *pipeline, const sb_job *job,
+[[nodiscard]] bool sb_pg_pipeline_run(sb_pg_link *link, sb_pg_pipeline *pipeline, const sb_job *job,
                                       sb_error *error);

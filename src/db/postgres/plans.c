@@ -6,7 +6,7 @@ sb_pg_plan sb_pg_plans_find(sb_pg_plans *plans, const char *sql) {
     while (at < plans->count && strcmp(plans->texts[at], sql) != 0)
         at++;
     if (at == SB_PG_MAX_PLANS)
-        return (sb_pg_plan){0};
+        return (sb_pg_plan){};
     sb_pg_plan plan = {"sqlbridge_", .is_new = at == plans->count};
     plan.name[strlen(plan.name)] = (char)('a' + at);
     if (plan.is_new)
@@ -16,5 +16,5 @@ sb_pg_plan sb_pg_plans_find(sb_pg_plans *plans, const char *sql) {
 
 void sb_pg_plans_forget(sb_pg_plans *plans) {
     sb_arena_fini(&plans->arena);
-    *plans = (sb_pg_plans){0};
+    *plans = (sb_pg_plans){};
 }

@@ -3,7 +3,7 @@
 
 #include "sqlbridge/base/arena.h"
 
-#define SB_PG_MAX_PLANS 16
+constexpr int SB_PG_MAX_PLANS = 16;
 
 /* Zeroed, it holds none. */
 typedef struct {

@@ -22,7 +22,7 @@ typedef struct {
 PGconn *sb_pg_connect(const sb_target *target, const sb_job *job, sb_error *error);
 
 /* login.c: refuses a read login that can do more than read tables, and notes its settings. */
-SB_MUST_CHECK bool sb_pg_check_login(sb_pg_link *link, sb_access access, const sb_job *job,
+[[nodiscard]] bool sb_pg_check_login(sb_pg_link *link, sb_access access, const sb_job *job,
                                      sb_error *error);
 
 /* run.c: the driver's `run` and `reset`. */

@@ -17,8 +17,8 @@
 #include <stdlib.h>
 
 #define SYNTAX_ERROR "42601"
-#define BACKSTOP_STEP_MS 1000
-#define SETTING_BYTES 80
+constexpr int BACKSTOP_STEP_MS = 1000;
+constexpr int SETTING_BYTES = 80;
 #define PLAIN_STRINGS "standard_conforming_strings = on"
 
 static void add_step(sb_pg_pipeline *pipeline, const char *sql) {
@@ -45,7 +45,7 @@ static bool run_or_give_up(sb_pg_link *link, sb_pg_pipeline *pipeline, const sb_
 }
 
 static bool discard_all(sb_pg_link *link, const sb_job *job, sb_error *error) {
-    sb_pg_pipeline pipeline = {0};
+    sb_pg_pipeline pipeline = {};
     /* Outside a transaction, ROLLBACK would put a warning in the server's log. */
     if (PQtransactionStatus(link->conn) == PQTRANS_IDLE)
         add_step(&pipeline, SB_OWN_SQL "DISCARD ALL");
@@ -57,7 +57,7 @@ static bool discard_all(sb_pg_link *link, const sb_job *job, sb_error *error) {
 
 bool sb_pg_reset(sb_link *base) {
     sb_pg_link *link = (sb_pg_link *)base;
-    sb_job job = {0};
+    sb_job job = {};
     sb_job_limit(&job, SB_STOP_TIMEOUT_MS);
     sb_error ignored;
     return discard_all(link, &job, &ignored) && base->state == SB_LINK_READY && !link->bloated;
@@ -208,7 +208,7 @@ static bool joins_burst(sb_pg_link *link, const sb_statement *statement) {
     if (link->direct && statement->mode == SB_RUN_GUARDED && is_select(statement) &&
         sb_pg_is_plain_read(statement->sql))
         return sb_pg_burst_count(&link->burst);
-    link->burst = (sb_pg_burst){0};
+    link->burst = (sb_pg_burst){};
     return false;
 }
 

@@ -244,7 +244,7 @@ bool sb_pg_read_schema(sb_builder *builder, sb_error *error) {
         {keys_sql, sb_builder_take_key_column},
         {routines_sql, take_routine},
     };
-    sb_map enum_types = {0};
+    sb_map enum_types = {};
     builder->context = &enum_types;
     bool ok = true;
     for (size_t i = 0; ok && i < SB_COUNT(steps); i++)

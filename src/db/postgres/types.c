@@ -6,10 +6,9 @@
 #include <libpq-fe.h>
 
 /* A longer byte string is cut, and a longer array stays as the server wrote it. */
-#define DECODED_MAX_BYTES (64 * SB_MIB)
+constexpr size_t DECODED_MAX_BYTES = 64 * SB_MIB;
 
-#define TYPE(oid, array_oid, name, kind)                                                           \
-    { oid, array_oid, name, name "[]", SB_VALUE_##kind }
+#define TYPE(oid, array_oid, name, kind) {oid, array_oid, name, name "[]", SB_VALUE_##kind}
 
 /* The numbers are fixed in every version. The commonest come first. */
 static const struct {
@@ -101,12 +100,12 @@ static const char *read_element(const char *at, sb_buf *element) {
 }
 
 static sb_value decode_array(sb_value_kind kind, sb_str text, sb_buf *room) {
-    sb_buf element = {0}, inner = {0};
+    sb_buf element = {}, inner = {};
     sb_buf_truncate(room, 0);
     for (const char *at = text.ptr; *at;) {
         if (strchr("{},", *at)) {
             if (*at == '{')
-                sb_json_open_array(room, NULL);
+                sb_json_open_array(room, nullptr);
             else if (*at == '}')
                 sb_json_close_array(room);
             at++;
@@ -116,7 +115,7 @@ static sb_value decode_array(sb_value_kind kind, sb_str text, sb_buf *room) {
         at = read_element(at, &element);
         sb_str content = sb_str_from(sb_buf_cstr(&element));
         if (!quoted && sb_str_is(content, "NULL"))
-            sb_json_put_null(room, NULL);
+            sb_json_put_null(room, nullptr);
         else
             sb_value_put_json(room, sb_pg_decode((sb_pg_type){.kind = kind}, content, &inner));
     }

@@ -65,7 +65,7 @@ sb_str sb_sqlite_index_predicate(sb_str create_index) {
 
 /* Adds the words of the comments in `gap`, which holds no token, to `*comment`. */
 static void add_comments(sb_builder *builder, const char **comment, sb_str gap) {
-    sb_buf text = {0};
+    sb_buf text = {};
     sb_buf_puts(&text, *comment ? *comment : "");
     while ((gap = sb_str_trim(gap)).len >= 2) {
         sb_str closer = gap.ptr[0] == '-' ? SB_STR("\n") : SB_STR("*/");
@@ -93,7 +93,7 @@ static sb_str rest_of_line(sb_str gap) {
 }
 
 static bool names(sb_token token, const char *name) {
-    sb_buf written = {0};
+    sb_buf written = {};
     if (token.kind == SB_TOKEN_WORD || token.kind == SB_TOKEN_NAME)
         sb_token_name(token, &written);
     bool same = sb_str_is_nocase(sb_buf_str(&written), name);
@@ -102,7 +102,7 @@ static bool names(sb_token token, const char *name) {
 }
 
 static const char *string_content(sb_builder *builder, sb_token token) {
-    sb_buf content = {0};
+    sb_buf content = {};
     for (size_t i = 1; i + 1 < token.text.len; i += 1 + (token.text.ptr[i] == '\''))
         sb_buf_putc(&content, token.text.ptr[i]);
     const char *kept = sb_builder_text(builder, (sb_value){SB_VALUE_TEXT, sb_buf_str(&content)});
@@ -116,7 +116,7 @@ static void read_labels(sb_builder *builder, sb_column *column, sb_lexer lexer) 
         !names(sb_lexer_next(&lexer), column->name) || !sb_token_is(sb_lexer_next(&lexer), "in") ||
         !sb_token_is_symbol(sb_lexer_next(&lexer), '('))
         return;
-    const char **labels = NULL;
+    const char **labels = nullptr;
     size_t count = 0;
     sb_token token;
     do {

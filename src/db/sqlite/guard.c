@@ -7,12 +7,12 @@
 
 #include <uv.h>
 
-#define VALUE_MAX_BYTES (256 * SB_MIB)
+constexpr size_t VALUE_MAX_BYTES = 256 * SB_MIB;
 /* For all of this process's connections together. */
-#define HEAP_MAX_BYTES (1024 * SB_MIB)
+constexpr size_t HEAP_MAX_BYTES = 1024 * SB_MIB;
 /* SQLite looks each named one up among all before it, and cannot be interrupted meanwhile. */
-#define MAX_PLACEHOLDERS 10000
-#define LOCK_RETRY_MS 2
+constexpr int MAX_PLACEHOLDERS = 10000;
+constexpr int LOCK_RETRY_MS = 2;
 
 static bool pragma_reads(const char *name, const char *argument) {
     static const char asked_about_something[] =
@@ -29,24 +29,22 @@ static const char *refusal_of(int action, const char *first, const char *second,
     case SQLITE_ATTACH:
         /* A plain VACUUM works through a temporary database, which has no name. */
         if (mode == SB_RUN_WRITE && first && !*first)
-            return NULL;
+            return nullptr;
         return "reach another file";
     case SQLITE_TRANSACTION:
     case SQLITE_SAVEPOINT:
-        return mode == SB_RUN_GUARDED ? "control transactions" : NULL;
+        return mode == SB_RUN_GUARDED ? "control transactions" : nullptr;
     case SQLITE_PRAGMA:
-        return pragma_reads(first, second) ? NULL : "change a setting or the file with a PRAGMA";
+        return pragma_reads(first, second) ? nullptr : "change a setting or the file with a PRAGMA";
     case SQLITE_FUNCTION:
-        return sb_str_among(sb_str_from(second), unsafe_functions) ? "load code" : NULL;
+        return sb_str_among(sb_str_from(second), unsafe_functions) ? "load code" : nullptr;
     default:
-        return NULL;
+        return nullptr;
     }
 }
 
-static int authorize(void *context, int action, const char *first, const char *second,
-                     const char *database, const char *trigger) {
-    (void)database;
-    (void)trigger;
+static int authorize(void *context, int action, const char *first, const char *second, const char *,
+                     const char *) {
     sb_sqlite_link *link = context;
     const char *refusal = refusal_of(action, first, second, link->mode);
     if (!refusal)
@@ -55,8 +53,7 @@ static int authorize(void *context, int action, const char *first, const char *s
     return SQLITE_DENY;
 }
 
-static int wait_for_lock(void *context, int attempts) {
-    (void)attempts;
+static int wait_for_lock(void *context, int) {
     sb_sqlite_link *link = context;
     uv_sleep(LOCK_RETRY_MS);
     link->blocked = link->running.gave_up;
@@ -67,7 +64,7 @@ void sb_sqlite_guard(sb_sqlite_link *link) {
     sqlite3_hard_heap_limit64(HEAP_MAX_BYTES);
     sqlite3_limit(link->db, SQLITE_LIMIT_LENGTH, VALUE_MAX_BYTES);
     sqlite3_limit(link->db, SQLITE_LIMIT_VARIABLE_NUMBER, MAX_PLACEHOLDERS);
-    sqlite3_db_config(link->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+    sqlite3_db_config(link->db, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
     sqlite3_set_authorizer(link->db, authorize, link);
     sqlite3_busy_handler(link->db, wait_for_lock, link);
 }

@@ -26,21 +26,22 @@ bool sb_sqlite_usable(sb_link *base) {
 }
 
 static bool open_file(sb_sqlite_link *link, sb_access access, const sb_job *job, sb_error *error) {
-    sb_buf uri = {0};
+    sb_buf uri = {};
     sb_buf_puts(&uri, "file:");
     sb_percent_encode(&uri, sb_str_from(link->path));
     sb_buf_puts(&uri, link->unlocked ? "?immutable=1" : "");
     int flags = access == SB_WRITE_LOGIN ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY;
     int status = sqlite3_open_v2(sb_buf_cstr(&uri), &link->db,
-                                 flags | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL);
+                                 flags | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nullptr);
     sb_buf_fini(&uri);
     const char *setting =
         access == SB_WRITE_LOGIN ? "PRAGMA foreign_keys = ON" : "PRAGMA query_only = ON";
-    if (status != SQLITE_OK || sqlite3_exec(link->db, setting, NULL, NULL, NULL) != SQLITE_OK)
+    if (status != SQLITE_OK ||
+        sqlite3_exec(link->db, setting, nullptr, nullptr, nullptr) != SQLITE_OK)
         return SB_FAIL(error, SB_ERR_UNAVAILABLE, "%s", sqlite3_errmsg(link->db));
     sb_sqlite_guard(link);
     sb_statement first_read = {SB_STR("PRAGMA schema_version"), SB_RUN_OWN};
-    return sb_sqlite_run(&link->link, &first_read, &(sb_row_sink){0}, job, error);
+    return sb_sqlite_run(&link->link, &first_read, &(sb_row_sink){}, job, error);
 }
 
 /* Reading a WAL-mode file takes two more files beside it, which a read-only folder cannot hold. If
@@ -54,7 +55,7 @@ static bool needs_unlocked_open(const sb_sqlite_link *link) {
 sb_link *sb_sqlite_open(const sb_target *target, const sb_job *job, sb_error *error) {
     uint64_t stamp;
     if (!sb_file_stamp(target->config->database, &stamp, error))
-        return NULL;
+        return nullptr;
     sb_sqlite_link *link = SB_NEW(sb_sqlite_link);
     link->path = target->config->database;
     link->stamp = stamp;
@@ -72,5 +73,5 @@ sb_link *sb_sqlite_open(const sb_target *target, const sb_job *job, sb_error *er
         sb_error_set(error, SB_ERR_UNAVAILABLE, "Cannot open the database file %s: %s.", link->path,
                      error->message);
     sb_sqlite_close(&link->link);
-    return NULL;
+    return nullptr;
 }

@@ -71,7 +71,7 @@ static sb_value read_cell(sqlite3_stmt *prepared, int column, sb_number_text *ro
         type == SQLITE_TEXT ? (const char *)sqlite3_value_text(cell) : sqlite3_value_blob(cell);
     sb_str content = {bytes, (size_t)sqlite3_value_bytes(cell)};
     return (sb_value){type == SQLITE_TEXT ? SB_VALUE_TEXT : SB_VALUE_BYTES,
-                      bytes ? content : (sb_str){content.len ? NULL : "", 0}};
+                      bytes ? content : (sb_str){content.len ? nullptr : "", 0}};
 }
 
 static void announce_columns(sqlite3_stmt *prepared, int count, sb_row_sink *sink,
@@ -90,7 +90,7 @@ static int stream(sqlite3_stmt *prepared, sb_row_sink *sink) {
     int count = sqlite3_column_count(prepared);
     if ((status != SQLITE_ROW && status != SQLITE_DONE) || count == 0 || !sink->row)
         return status;
-    sb_arena arena = {0};
+    sb_arena arena = {};
     announce_columns(prepared, count, sink, &arena);
     sb_value *values = SB_ARENA_NEW(&arena, sb_value, (size_t)count);
     sb_number_text *numbers = SB_ARENA_NEW(&arena, sb_number_text, (size_t)count);
@@ -98,7 +98,7 @@ static int stream(sqlite3_stmt *prepared, sb_row_sink *sink) {
         bool whole = true;
         for (int i = 0; i < count; i++) {
             values[i] = read_cell(prepared, i, &numbers[i]);
-            whole &= values[i].text.ptr != NULL;
+            whole &= values[i].text.ptr != nullptr;
         }
         if (!whole)
             status = SQLITE_NOMEM;
@@ -116,10 +116,10 @@ bool sb_sqlite_run(sb_link *base, const sb_statement *statement, sb_row_sink *si
     link->running.db = link->db;
     link->running.job = job;
     link->blocked = false;
-    link->refusal = NULL;
+    link->refusal = nullptr;
     if (!sb_sqlite_watch_begin(link->watch, &link->running, error))
         return false;
-    sqlite3_stmt *prepared = NULL;
+    sqlite3_stmt *prepared = nullptr;
     bool ok = prepare(link, statement, &prepared, error);
     int status = ok ? stream(prepared, sink) : SQLITE_OK;
     if (status == SQLITE_NOMEM)

@@ -58,7 +58,7 @@ static void take_column(sb_builder *builder, const sb_value *row) {
  * columns to give, and must not hide the others'. */
 static bool read_unstored_columns(sb_builder *builder, sb_error *error) {
     const unstored_tables *unstored = builder->context;
-    sb_buf sql = {0};
+    sb_buf sql = {};
     bool ok = true;
     for (size_t i = 0; ok && i < unstored->count; i++) {
         sb_buf_truncate(&sql, 0);
@@ -137,9 +137,9 @@ static void take_file_name(sb_builder *builder, const sb_value *row) {
 }
 
 bool sb_sqlite_read_schema(sb_builder *builder, sb_error *error) {
-    unstored_tables unstored = {0};
+    unstored_tables unstored = {};
     builder->context = &unstored;
-    bool ok = sb_builder_read(builder, "BEGIN", NULL, error) &&
+    bool ok = sb_builder_read(builder, "BEGIN", nullptr, error) &&
               sb_builder_read(builder, "PRAGMA database_list", take_file_name, error) &&
               sb_builder_read(builder, tables_sql, take_table, error) &&
               sb_builder_read(builder, columns_sql, take_column, error) &&
@@ -149,7 +149,7 @@ bool sb_sqlite_read_schema(sb_builder *builder, sb_error *error) {
               sb_builder_read(builder, keys_sql, sb_builder_take_key_column, error) &&
               (sb_builder_read(builder, estimates_sql, take_estimate, error) ||
                error->code == SB_ERR_SQL) &&
-              sb_builder_read(builder, "COMMIT", NULL, error);
+              sb_builder_read(builder, "COMMIT", nullptr, error);
     sb_arena_fini(&unstored.arena);
     return ok;
 }

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <uv.h>
 
-#define NS_PER_MS 1000000
+constexpr int NS_PER_MS = 1000000;
 
 struct sb_sqlite_watch {
     uv_mutex_t lock;

@@ -25,6 +25,6 @@ void *sb_sqlite_watch_new(void);
 void sb_sqlite_watch_free(void *watch);
 
 /* In between, only the watch looks at the job. After the end it interrupts nothing more. */
-SB_MUST_CHECK bool sb_sqlite_watch_begin(sb_sqlite_watch *watch, sb_sqlite_watched *statement,
+[[nodiscard]] bool sb_sqlite_watch_begin(sb_sqlite_watch *watch, sb_sqlite_watched *statement,
                                          sb_error *error);
 void sb_sqlite_watch_end(sb_sqlite_watch *watch, sb_sqlite_watched *statement);

@@ -17,7 +17,7 @@ static bool write_cancel_key(const sb_mcp_post *post, sb_str id, sb_buf *key) {
 }
 
 bool sb_post_cancel(const sb_mcp_post *post, sb_str id) {
-    sb_buf key = {0};
+    sb_buf key = {};
     bool found = write_cancel_key(post, id, &key) &&
                  sb_cancels_fire(post->visit->server->cancels, sb_buf_str(&key), false);
     sb_buf_fini(&key);
@@ -26,8 +26,8 @@ bool sb_post_cancel(const sb_mcp_post *post, sb_str id) {
 
 static sb_cancellable *make_cancellable(const sb_mcp_post *post) {
     sb_visit *visit = post->visit;
-    sb_buf key = {0};
-    sb_cancellable *work = NULL;
+    sb_buf key = {};
+    sb_cancellable *work = nullptr;
     if (write_cancel_key(post, post->message.id, &key))
         work = sb_cancels_enter(visit->server->cancels, sb_buf_str(&key), &visit->cancelled);
     sb_buf_fini(&key);
@@ -35,7 +35,7 @@ static sb_cancellable *make_cancellable(const sb_mcp_post *post) {
 }
 
 static void carry_requests(sb_visit *visit, sb_call *call) {
-    sb_buf body = {0};
+    sb_buf body = {};
     for (const sb_request *request; (request = sb_call_request(call));) {
         int status = sb_router_carry(visit, request, &body);
         sb_call_feed(call, &(sb_reply){status, sb_buf_str(&body)});
@@ -55,7 +55,7 @@ static sb_audit_reason reason_for(const sb_tool *tool, const sb_answer *answer) 
 }
 
 static void withhold(const sb_mcp_post *post, sb_revision revision, const sb_error *error) {
-    sb_buf text = {0};
+    sb_buf text = {};
     sb_buf_printf(&text, "Error: %s", error->message);
     sb_mcp_put_answer(&post->response->body, post->message.id, revision,
                       &(sb_answer){.code = error->code, .text = sb_buf_str(&text)});

@@ -71,8 +71,8 @@ static bool check_repeats(sb_mcp_post *post, const char *name, sb_json value) {
     if (!sb_http_header(post->visit->request, name))
         return refuse_header(post, name, "is missing");
     sb_str header = sb_post_header(post, name);
-    sb_buf unwrapped = {0};
-    sb_buf scratch = {0};
+    sb_buf unwrapped = {};
+    sb_buf scratch = {};
     bool wraps = strcmp(name, NAME_HEADER) == 0;
     bool same = (!wraps || sb_mcp_unwrap_header(&unwrapped, header)) &&
                 sb_str_eq(wraps ? sb_buf_str(&unwrapped) : header, sb_json_view(value, &scratch));

@@ -8,8 +8,8 @@
 
 /* A cancel travels on its own connection and can overtake its call, so it looks for that call this
  * long. It is forgotten before it is acknowledged, and so cannot stop a later one. */
-#define CANCEL_PATIENCE_MS 100
-#define CANCEL_RETRY_MS 10
+constexpr int CANCEL_PATIENCE_MS = 100;
+constexpr int CANCEL_RETRY_MS = 10;
 
 struct sb_mcp_endpoint {
     sb_tool_policy policy;
@@ -26,7 +26,7 @@ sb_mcp_endpoint *sb_mcp_endpoint_new(const sb_mcp_options *options, sb_error *er
     };
     if (!sb_toolset_parse(sb_str_from(options->tools), &policy.tools, error)) {
         sb_error_set(error, error->code, "--tools: %s", error->message);
-        return NULL;
+        return nullptr;
     }
     sb_mcp_endpoint *endpoint = SB_NEW(sb_mcp_endpoint);
     endpoint->policy = policy;
@@ -43,7 +43,7 @@ static bool has_method(const sb_mcp_post *post, const char *method) {
 
 /* A client that ends the session we gave it sends a bare DELETE too, and expects the 405. */
 static bool check_sender(sb_mcp_post *post) {
-    const char *why = NULL;
+    const char *why = nullptr;
     if (has_method(post, "DELETE") && !sb_post_header(post, "Origin").len &&
         !sb_post_has_json_type(post) && !sb_post_header(post, SB_MCP_SESSION_HEADER).len)
         why = "A DELETE needs an Origin or a JSON Content-Type";
@@ -80,7 +80,7 @@ static bool check_rate(sb_mcp_post *post) {
     if (sb_post_header(post, SB_MCP_SESSION_HEADER).len &&
         sb_mcp_parse(post->visit->request->body, &root, &ignored) &&
         sb_mcp_read(root, &post->message, &ignored) && post->message.kind == SB_MCP_NOTIFICATION) {
-        sb_mcp_step step = sb_mcp_serve(&(sb_mcp_session){0}, &post->message, NULL);
+        sb_mcp_step step = sb_mcp_serve(&(sb_mcp_session){}, &post->message, nullptr);
         if (step.action == SB_MCP_CANCEL)
             sb_post_cancel(post, step.cancelled_id);
     }

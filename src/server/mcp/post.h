@@ -24,9 +24,9 @@ sb_str sb_post_header(const sb_mcp_post *post, const char *name);
 bool sb_post_refuse(sb_mcp_post *post, int status, int code, const char *why);
 bool sb_post_has_json_type(const sb_mcp_post *post);
 /* Fills in the message. */
-SB_MUST_CHECK bool sb_post_read(sb_mcp_post *post);
+[[nodiscard]] bool sb_post_read(sb_mcp_post *post);
 /* Checks the protocol's headers against the message, and sets the revision. */
-SB_MUST_CHECK bool sb_post_check_headers(sb_mcp_post *post);
+[[nodiscard]] bool sb_post_check_headers(sb_mcp_post *post);
 
 /* call.c */
 

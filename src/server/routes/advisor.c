@@ -3,12 +3,12 @@
 
 #include "brain.h"
 
-#define DEFAULT_SLOW_QUERIES 10
-#define MAX_SLOW_QUERIES 10000
-#define DEFAULT_TOP 5
-#define MAX_TOP 50
-#define DEFAULT_LOCK_SECONDS 5
-#define MAX_LOCK_SECONDS 600
+constexpr int DEFAULT_SLOW_QUERIES = 10;
+constexpr int MAX_SLOW_QUERIES = 10000;
+constexpr int DEFAULT_TOP = 5;
+constexpr int MAX_TOP = 50;
+constexpr int DEFAULT_LOCK_SECONDS = 5;
+constexpr int MAX_LOCK_SECONDS = 600;
 
 #define ADVISOR(exchange)                                                                          \
     (&(sb_advisor){(exchange)->connection->source, (exchange)->store, (exchange)->connection->id,  \
@@ -56,7 +56,7 @@ static const char *locate(sb_exchange *exchange, sb_error *error) {
     sb_advice advice;
     const char *id = sb_exchange_param(exchange, "id");
     bool found = sb_ledger_find(exchange->store, id, &exchange->arena, &advice, error);
-    return found ? advice.source_key : NULL;
+    return found ? advice.source_key : nullptr;
 }
 
 static bool dismiss(sb_exchange *exchange, sb_error *error) {

@@ -8,14 +8,14 @@
 typedef bool sb_brain_reply(sb_exchange *exchange, const sb_brain *brain, sb_error *error);
 
 /* Lends `reply` a brain whose schema is at most `max_age_ms` old. */
-SB_MUST_CHECK bool sb_with_brain(sb_exchange *exchange, int64_t max_age_ms, sb_brain_reply *reply,
+[[nodiscard]] bool sb_with_brain(sb_exchange *exchange, int64_t max_age_ms, sb_brain_reply *reply,
                                  sb_error *error);
 
 /* How long a change to the schema may go unseen. Looking for one costs several questions. */
-#define SB_BRAIN_MAX_AGE_MS 2000
+constexpr int SB_BRAIN_MAX_AGE_MS = 2000;
 
 /* A query parameter that is a whole number, brought into range; `value` holds its default. */
-SB_MUST_CHECK bool sb_brain_number(sb_exchange *exchange, const char *name, int64_t low,
+[[nodiscard]] bool sb_brain_number(sb_exchange *exchange, const char *name, int64_t low,
                                    int64_t high, int64_t *value, sb_error *error);
 
 /* For each table, whether the query parameter `name` keeps it. Without that, all are kept. */

@@ -10,7 +10,7 @@
 static void put_link(sb_exchange *exchange, const sb_table_link *link, size_t pair,
                      sb_str condition, const char *now) {
     sb_buf *out = exchange->reply;
-    sb_json_open_object(out, NULL);
+    sb_json_open_object(out, nullptr);
     sb_json_put_format(out, "id", "%s.%s>%s", link->source->label, link->columns[pair],
                        link->target->label);
     sb_json_put_text(out, "connectionId", exchange->connection->id);
@@ -40,8 +40,8 @@ static bool reply_links(sb_exchange *exchange, const sb_brain *brain, sb_error *
     const sb_table *tables = brain->schema->tables;
     const bool *kept = sb_brain_filter(exchange, "table", brain->schema);
     sb_timestamp now = sb_timestamp_zoneless(sb_clock_unix_ms());
-    sb_buf condition = {0};
-    sb_json_open_array(exchange->reply, NULL);
+    sb_buf condition = {};
+    sb_json_open_array(exchange->reply, nullptr);
     for (size_t i = 0; i < brain->link_count && brain->links[i].confidence >= least; i++) {
         const sb_table_link *link = &brain->links[i];
         if (!kept[link->source - tables] && !kept[link->target - tables])
@@ -61,7 +61,7 @@ bool sb_route_relationships(sb_exchange *exchange, sb_error *error) {
 }
 
 static void put_flaw(sb_buf *out, const sb_table *table, const sb_flaw *flaw) {
-    sb_json_open_object(out, NULL);
+    sb_json_open_object(out, nullptr);
     sb_json_put_text(out, "type", flaw->type);
     sb_json_put_text(out, "severity", sb_severity_name(flaw->severity));
     sb_json_put_text(out, "evidence", flaw->evidence);
@@ -81,7 +81,7 @@ static void put_flaw(sb_buf *out, const sb_table *table, const sb_flaw *flaw) {
 
 static void put_flaws(sb_buf *out, const sb_table *table, sb_flaws flaws) {
     sb_severity worst = SB_SEVERITY_INFO;
-    sb_json_open_object(out, NULL);
+    sb_json_open_object(out, nullptr);
     sb_json_put_text(out, "tableName", table->label);
     sb_json_open_array(out, "antiPatterns");
     for (size_t i = 0; i < flaws.count; i++) {
@@ -114,8 +114,8 @@ static bool reply_flaws(sb_exchange *exchange, const sb_brain *brain, sb_error *
     if (!null_shares)
         return false;
     const bool *kept = sb_brain_filter(exchange, "table", schema);
-    sb_map used = {0};
-    sb_json_open_object(exchange->reply, NULL);
+    sb_map used = {};
+    sb_json_open_object(exchange->reply, nullptr);
     for (size_t i = 0; i < schema->table_count; i++) {
         sb_flaw_subject subject = {&schema->tables[i], null_shares[i],
                                    sb_engine_seeks(brain->dialect)};

@@ -10,7 +10,7 @@ static const char *scope_of(const sb_note *note) {
 static void put_note(sb_exchange *exchange, const sb_note *note, const sb_table *table) {
     sb_buf *out = exchange->reply;
     sb_timestamp created = sb_timestamp_zoneless(note->created_at_ms);
-    sb_json_open_object(out, NULL);
+    sb_json_open_object(out, nullptr);
     sb_json_put_format(out, "id", "%lld", (long long)note->id);
     sb_json_put_text(out, "connectionId", exchange->connection->id);
     sb_json_put_text(out, "scopeType", scope_of(note));
@@ -30,10 +30,9 @@ static bool passes(sb_exchange *exchange, const char *parameter, const char *val
     return !wanted.len || sb_str_eq_nocase(wanted, sb_str_from(value));
 }
 
-static bool reply_notes(sb_exchange *exchange, const sb_brain *brain, sb_error *error) {
-    (void)error;
+static bool reply_notes(sb_exchange *exchange, const sb_brain *brain, sb_error *) {
     const bool *kept = sb_brain_filter(exchange, "tableName", brain->schema);
-    sb_json_open_array(exchange->reply, NULL);
+    sb_json_open_array(exchange->reply, nullptr);
     for (size_t i = 0; i < brain->note_count; i++) {
         sb_placed_note placed = brain->notes[i];
         if (kept[placed.table - brain->schema->tables] &&
@@ -100,20 +99,20 @@ static const sb_table *find_table(const sb_schema *schema, sb_str typed, sb_aren
         else if (table->schema && sb_str_starts_nocase(typed, table->schema))
             try_name(&search, i, sb_arena_format(arena, "%s.%s", table->schema, table->name), 0);
     }
-    return is_found(&search, "table", error) ? &schema->tables[search.found] : NULL;
+    return is_found(&search, "table", error) ? &schema->tables[search.found] : nullptr;
 }
 
 static const char *find_column(const sb_table *table, sb_str typed, sb_error *error) {
     name_search search = {typed};
     for (size_t c = 0; c < table->column_count; c++)
         try_name(&search, c, table->columns[c].name, 0);
-    return is_found(&search, "column", error) ? search.name : NULL;
+    return is_found(&search, "column", error) ? search.name : nullptr;
 }
 
 static bool read_text(sb_exchange *exchange, const char *name, bool required, sb_str *text,
                       sb_error *error) {
     sb_json member = sb_json_get(exchange->body, name);
-    sb_buf scratch = {0};
+    sb_buf scratch = {};
     sb_str given = sb_str_trim(sb_json_view(member, &scratch));
     *text = sb_str_from(sb_arena_dup(&exchange->arena, given));
     bool whole = text->len == given.len;
@@ -135,7 +134,7 @@ static bool save_note(sb_exchange *exchange, const sb_schema *schema, sb_error *
         return false;
     sb_note note = {.schema = table->schema,
                     .table = table->name,
-                    .column = column_name.len ? find_column(table, column_name, error) : NULL,
+                    .column = column_name.len ? find_column(table, column_name, error) : nullptr,
                     .text = text.ptr,
                     .created_by = exchange->caller.user};
     if ((column_name.len && !note.column) ||
@@ -160,7 +159,7 @@ bool sb_route_delete_note(sb_exchange *exchange, sb_error *error) {
     if (!sb_brain_number(exchange, "id", 0, INT64_MAX, &id, error) ||
         !sb_note_delete(exchange->store, sb_source_key(exchange->connection->source), id, error))
         return false;
-    sb_json_open_object(exchange->reply, NULL);
+    sb_json_open_object(exchange->reply, nullptr);
     sb_json_put_bool(exchange->reply, "success", true);
     sb_json_close_object(exchange->reply);
     return true;

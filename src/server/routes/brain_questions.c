@@ -5,7 +5,7 @@
 #include "sqlbridge/base/utf8.h"
 #include "sqlbridge/brain/ranking.h"
 
-#define DEFAULT_TOP_K 20
+constexpr int DEFAULT_TOP_K = 20;
 #define RULE_TYPE "BUSINESS_RULE"
 
 static sb_str question_of(sb_exchange *exchange, const char *parameter) {
@@ -32,7 +32,7 @@ static void put_duration(sb_exchange *exchange) {
 /* `applies` is NULL for all. Gives how many it wrote. */
 static size_t put_rules_text(sb_exchange *exchange, const char *key, const bool *applies) {
     const sb_connection *connection = exchange->connection;
-    sb_buf text = {0};
+    sb_buf text = {};
     size_t count = 0;
     for (size_t i = 0; i < connection->rule_count; i++) {
         if (applies && !applies[i])
@@ -47,24 +47,23 @@ static size_t put_rules_text(sb_exchange *exchange, const char *key, const bool 
 }
 
 static sb_context put_description(sb_buf *out, const sb_ranking *ranking, size_t count) {
-    sb_buf text = {0};
+    sb_buf text = {};
     sb_context context = sb_ranking_describe(ranking, count, &text);
     sb_json_put_str(out, "trainingContext", sb_buf_str(&text));
     sb_buf_fini(&text);
     return context;
 }
 
-static bool reply_context(sb_exchange *exchange, const sb_brain *brain, sb_error *error) {
-    (void)error;
+static bool reply_context(sb_exchange *exchange, const sb_brain *brain, sb_error *) {
     sb_buf *out = exchange->reply;
-    sb_ranking ranking = sb_brain_ask(brain, question_of(exchange, NULL), &exchange->arena);
-    sb_json_open_object(out, NULL);
+    sb_ranking ranking = sb_brain_ask(brain, question_of(exchange, nullptr), &exchange->arena);
+    sb_json_open_object(out, nullptr);
     sb_context context = put_description(out, &ranking, ranking.likely_count);
     size_t rules = put_rules_text(exchange, "companyKnowledgeContext", ranking.rule_applies);
     sb_json_put_text(out, "companyKnowledgeDiagnosticsContext", "");
     sb_json_open_array(out, "ragTableNames");
     for (size_t i = 0; i < context.table_count; i++)
-        sb_json_put_text(out, NULL, ranking.tables[i].table->label);
+        sb_json_put_text(out, nullptr, ranking.tables[i].table->label);
     sb_json_close_array(out);
     sb_json_put_text(out, "retrievalIntent", "GENERAL");
     sb_json_put_int(out, "retrievalTopK", (int64_t)context.table_count);
@@ -87,20 +86,20 @@ static bool reply_context(sb_exchange *exchange, const sb_brain *brain, sb_error
 }
 
 bool sb_route_context(sb_exchange *exchange, sb_error *error) {
-    return has_question(exchange, NULL, error) &&
+    return has_question(exchange, nullptr, error) &&
            sb_with_brain(exchange, SB_BRAIN_MAX_AGE_MS, reply_context, error);
 }
 
 static void put_result(sb_buf *out, sb_ranked_table ranked) {
-    sb_buf text = {0};
-    sb_json_open_object(out, NULL);
+    sb_buf text = {};
+    sb_json_open_object(out, nullptr);
     sb_json_put_text(out, "id", ranked.table->label);
     sb_json_put_text(out, "type", "SCHEMA_DDL");
     sb_json_put_double(out, "score", ranked.score, 4);
     sb_table_preview(ranked.table, &text);
     sb_json_put_str(out, "preview", sb_buf_str(&text));
     sb_buf_truncate(&text, 0);
-    sb_json_open_object(&text, NULL);
+    sb_json_open_object(&text, nullptr);
     sb_json_put_text(&text, "tableName", ranked.table->label);
     sb_json_close_object(&text);
     sb_json_put_str(out, "metadata", sb_buf_str(&text));
@@ -116,7 +115,7 @@ static bool reply_ranked(sb_exchange *exchange, const sb_brain *brain, sb_error 
     sb_str question = question_of(exchange, "q");
     sb_ranking ranking = sb_brain_ask(brain, question, &exchange->arena);
     size_t count = SB_MIN((size_t)top_k, ranking.table_count);
-    sb_json_open_object(out, NULL);
+    sb_json_open_object(out, nullptr);
     sb_json_put_text(out, "connectionId", exchange->connection->id);
     sb_json_put_str(out, "question", question);
     sb_json_put_int(out, "topK", top_k);
@@ -139,7 +138,7 @@ bool sb_route_retrieve(sb_exchange *exchange, sb_error *error) {
 }
 
 static void put_rule(sb_buf *out, const sb_connection *connection, size_t rule) {
-    sb_json_open_object(out, NULL);
+    sb_json_open_object(out, nullptr);
     sb_json_put_format(out, "id", "%s:%zu", connection->id, rule + 1);
     sb_json_put_text(out, "connectionId", connection->id);
     sb_json_put_text(out, "ruleType", RULE_TYPE);
@@ -151,7 +150,7 @@ static void put_rule(sb_buf *out, const sb_connection *connection, size_t rule) 
 }
 
 static void put_guardrail(sb_buf *out, const char *rule) {
-    sb_json_open_object(out, NULL);
+    sb_json_open_object(out, nullptr);
     sb_json_put_text(out, "type", RULE_TYPE);
     sb_json_put_text(out, "sourceText", rule);
     sb_json_put_int(out, "confidence", 100);
@@ -162,7 +161,7 @@ static void put_guardrail(sb_buf *out, const char *rule) {
 static void put_rules(sb_exchange *exchange, const bool *applies) {
     const sb_connection *connection = exchange->connection;
     sb_buf *out = exchange->reply;
-    sb_json_open_object(out, NULL);
+    sb_json_open_object(out, nullptr);
     sb_json_put_text(out, "connectionId", connection->id);
     sb_json_put_int(out, "activeRuleCount", (int64_t)connection->rule_count);
     sb_json_open_array(out, "activeRules");
@@ -179,8 +178,7 @@ static void put_rules(sb_exchange *exchange, const bool *applies) {
     sb_json_close_object(out);
 }
 
-static bool reply_narrowed(sb_exchange *exchange, const sb_brain *brain, sb_error *error) {
-    (void)error;
+static bool reply_narrowed(sb_exchange *exchange, const sb_brain *brain, sb_error *) {
     sb_str question = question_of(exchange, "question");
     put_rules(exchange, sb_brain_ask(brain, question, &exchange->arena).rule_applies);
     return true;
@@ -189,6 +187,6 @@ static bool reply_narrowed(sb_exchange *exchange, const sb_brain *brain, sb_erro
 bool sb_route_rules(sb_exchange *exchange, sb_error *error) {
     if (exchange->connection->rule_count && question_of(exchange, "question").len)
         return sb_with_brain(exchange, SB_BRAIN_MAX_AGE_MS, reply_narrowed, error);
-    put_rules(exchange, NULL);
+    put_rules(exchange, nullptr);
     return true;
 }

@@ -5,9 +5,9 @@
 #include "sqlbridge/sql/quote.h"
 
 /* Leaves room in a hint for its closing words. */
-#define LIST_MAX_BYTES 400
-#define MAX_SUGGESTIONS 3
-#define MAX_NAMED_TABLES 4
+constexpr int LIST_MAX_BYTES = 400;
+constexpr int MAX_SUGGESTIONS = 3;
+constexpr int MAX_NAMED_TABLES = 4;
 
 typedef struct {
     const sb_schema *schema;
@@ -100,7 +100,7 @@ static void suggest_tables(mistake *m) {
 static const char *read_name(sb_lexer *lexer, sb_buf *room) {
     sb_token token = sb_lexer_next(lexer);
     if (token.kind != SB_TOKEN_WORD && token.kind != SB_TOKEN_NAME)
-        return NULL;
+        return nullptr;
     sb_token_name(token, room);
     bool folded = token.kind == SB_TOKEN_WORD && lexer->dialect == SB_DIALECT_POSTGRES;
     for (size_t i = 0; folded && i < room->len; i++)
@@ -110,13 +110,13 @@ static const char *read_name(sb_lexer *lexer, sb_buf *room) {
 
 /* The table whose name comes next, or NULL. */
 static const sb_table *read_table(const sb_schema *schema, sb_lexer lexer) {
-    sb_buf first = {0}, second = {0};
-    const char *qualifier = NULL, *name = read_name(&lexer, &first);
+    sb_buf first = {}, second = {};
+    const char *qualifier = nullptr, *name = read_name(&lexer, &first);
     if (name && sb_token_is_symbol(sb_lexer_next(&lexer), '.')) {
         qualifier = name;
         name = read_name(&lexer, &second);
     }
-    const sb_table *table = name ? sb_schema_table(schema, qualifier, name) : NULL;
+    const sb_table *table = name ? sb_schema_table(schema, qualifier, name) : nullptr;
     sb_buf_fini(&first);
     sb_buf_fini(&second);
     return table;
@@ -131,7 +131,7 @@ static size_t named_tables(const mistake *m, const sb_table *tables[MAX_NAMED_TA
                          token.kind != SB_TOKEN_BROKEN;) {
         bool leads = sb_token_is(token, "from") || sb_token_is(token, "join") ||
                      sb_token_is(token, "update") || sb_token_is(token, "into");
-        const sb_table *table = leads ? read_table(m->schema, lexer) : NULL;
+        const sb_table *table = leads ? read_table(m->schema, lexer) : nullptr;
         size_t known = 0;
         while (known < count && tables[known] != table)
             known++;
@@ -143,7 +143,7 @@ static size_t named_tables(const mistake *m, const sb_table *tables[MAX_NAMED_TA
 
 static void suggest_column(mistake *m, const sb_table **tables, size_t count) {
     sb_str typed = missing_name(m->message);
-    const char *nearest = NULL;
+    const char *nearest = nullptr;
     size_t best = SIZE_MAX;
     for (size_t i = 0; i < count; i++) {
         for (size_t k = 0; k < tables[i]->column_count; k++) {
@@ -217,7 +217,7 @@ static adviser *adviser_for(const sb_error *error) {
     for (size_t i = 0; i < SB_COUNT(advisers); i++)
         if (strcmp(error->sqlstate, advisers[i].sqlstate) == 0)
             return advisers[i].advise;
-    return NULL;
+    return nullptr;
 }
 
 void sb_hint_from_schema(sb_source *source, sb_str sql, const sb_job *job, sb_error *error) {
@@ -228,7 +228,7 @@ void sb_hint_from_schema(sb_source *source, sb_str sql, const sb_job *job, sb_er
     bool guessed = advise == list_named_columns && strstr(error->hint, "Perhaps");
     sb_error ignored;
     const sb_schema *schema =
-        advise && (guessed || !*error->hint) ? sb_source_schema(source, 0, job, &ignored) : NULL;
+        advise && (guessed || !*error->hint) ? sb_source_schema(source, 0, job, &ignored) : nullptr;
     if (!schema)
         return;
     mistake m = {schema, sb_source_dialect(source), sql, sb_str_from(error->message)};

@@ -3,14 +3,12 @@
 #include "../server.h"
 
 /* It asks no database: one that is down must not take the others out of service. */
-static bool report_health(sb_exchange *exchange, sb_error *error) {
-    (void)error;
+static bool report_health(sb_exchange *exchange, sb_error *) {
     sb_buf_puts(exchange->reply, "{\"status\":\"UP\"}");
     return true;
 }
 
-static bool report_metrics(sb_exchange *exchange, sb_error *error) {
-    (void)error;
+static bool report_metrics(sb_exchange *exchange, sb_error *) {
     sb_metrics_write(exchange->server->metrics, exchange->reply);
     return true;
 }

@@ -68,7 +68,7 @@ static bool explain(sb_exchange *exchange, bool read_only, sb_error *error) {
     if (sb_json_is_set(analyze) && sb_json_type_of(analyze) != SB_JSON_BOOL)
         return SB_FAIL(error, SB_ERR_INVALID, "`useAnalyze` must be true or false.");
     sb_sql_request sql = {.read_only = read_only};
-    sb_buf room = {0};
+    sb_buf room = {};
     bool answered = sb_query_read(exchange, &sql, &room, error) &&
                     answer(exchange, sql, !read_only && sb_json_is_true(analyze), error);
     sb_buf_fini(&room);

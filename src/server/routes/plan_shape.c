@@ -61,13 +61,13 @@ static void put_step(sb_buf *out, const char *key, const sb_plan_step *step, con
     sb_json_put_int(out, "depth", (int64_t)step->height);
     sb_json_open_array(out, "children");
     for (size_t i = 0; i < step->node->child_count; i++)
-        put_step(out, NULL, &step->children[i], measure);
+        put_step(out, nullptr, &step->children[i], measure);
     sb_json_close_array(out);
     sb_json_close_object(out);
 }
 
 static void put_issue(sb_buf *out, const sb_plan_issue *issue) {
-    sb_json_open_object(out, NULL);
+    sb_json_open_object(out, nullptr);
     sb_json_put_text(out, "severity", sb_severity_name(issue->severity));
     sb_json_put_text(out, "type", issue->type);
     sb_json_put_text(out, "tableName", issue->step->node->table);
@@ -83,7 +83,7 @@ static void put_issue(sb_buf *out, const sb_plan_issue *issue) {
 }
 
 static void put_index(sb_buf *out, const sb_plan_index *index) {
-    sb_json_open_object(out, NULL);
+    sb_json_open_object(out, nullptr);
     sb_json_put_text(out, "schemaName", index->table->schema);
     sb_json_put_text(out, "tableName", index->table->name);
     sb_json_put_texts(out, "columns", index->columns, index->column_count);
@@ -153,9 +153,9 @@ static void write_without_values(sb_str query, sb_dialect dialect, sb_buf *out) 
 
 void sb_plan_reply(sb_exchange *exchange, sb_str query, const sb_plan *plan,
                    const sb_plan_review *review) {
-    sb_buf *out = exchange->reply, text = {0};
+    sb_buf *out = exchange->reply, text = {};
     const sb_source *source = exchange->connection->source;
-    sb_json_open_object(out, NULL);
+    sb_json_open_object(out, nullptr);
     sb_json_put_text(out, "connectionId", exchange->connection->id);
     sb_json_put_text(out, "dbType", sb_source_engine(source));
     sb_json_put_text(out, "analyzedAt", sb_timestamp_zoneless(sb_clock_unix_ms()).text);
@@ -172,7 +172,7 @@ void sb_plan_reply(sb_exchange *exchange, sb_str query, const sb_plan *plan,
     write_without_values(query, sb_source_dialect(source), &text);
     sb_json_put_str(out, "normalizedQuery", sb_buf_str(&text));
     sb_json_put_text(out, "planText", plan->raw);
-    sb_json_put_text(out, "planJson", plan->raw_is_json ? plan->raw : NULL);
+    sb_json_put_text(out, "planJson", plan->raw_is_json ? plan->raw : nullptr);
     sb_json_close_object(out);
     sb_buf_fini(&text);
 }

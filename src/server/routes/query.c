@@ -7,13 +7,13 @@
 #include "sqlbridge/base/clock.h"
 #include "sqlbridge/base/utf8.h"
 
-#define DEFAULT_TIMEOUT_MS 25000
-#define MAX_TIMEOUT_MS 600000
+constexpr int DEFAULT_TIMEOUT_MS = 25000;
+constexpr int MAX_TIMEOUT_MS = 600000;
 /* The row that passes it must still fit in SB_REPLY_MAX_BYTES. */
-#define MAX_PAGE_BYTES (96 * SB_MIB)
-#define DEFAULT_PAGE_BYTES (32 * SB_MIB)
+constexpr size_t MAX_PAGE_BYTES = 96 * SB_MIB;
+constexpr size_t DEFAULT_PAGE_BYTES = 32 * SB_MIB;
 /* More rows than a page of MAX_PAGE_BYTES holds, or than could be skipped in MAX_TIMEOUT_MS. */
-#define MAX_ROWS INT64_C(1000000000000)
+constexpr int64_t MAX_ROWS = 1000000000000;
 
 enum {
     QUERY,
@@ -91,7 +91,7 @@ static bool execute(sb_exchange *exchange, const query_request *request,
 static void write_result(sb_exchange *exchange, const query_request *request,
                          const sb_sql_permit *permit, const sb_result *result, int64_t took_ms) {
     sb_buf *out = exchange->reply;
-    sb_json_open_object(out, NULL);
+    sb_json_open_object(out, nullptr);
     sb_json_put_bool(out, "success", true);
     sb_json_put_text(out, "queryType", permit->verdict.verb);
     sb_json_open_object(out, "result");
@@ -109,7 +109,7 @@ static void write_denied_write(sb_exchange *exchange, const sb_sql_permit *permi
                                const sb_error *error) {
     sb_buf *out = exchange->reply;
     exchange->status = 400;
-    sb_json_open_object(out, NULL);
+    sb_json_open_object(out, nullptr);
     sb_json_put_bool(out, "success", false);
     sb_json_put_format(out, "message", "The write login may not do this: %s", error->message);
     sb_json_put_text(out, "errorCode", "DB_WRITE_PRIVILEGE_DENIED");
@@ -142,7 +142,7 @@ static bool answer(sb_exchange *exchange, const query_request *request, sb_error
         .limit = bound(request, LIMIT, MAX_ROWS, MAX_ROWS),
         .max_bytes = (size_t)bound(request, MAX_BYTES, DEFAULT_PAGE_BYTES, MAX_PAGE_BYTES),
         /* A write's rows are not true until it has been committed. */
-        .parts_to = exchange->takes_parts && permit.mode != SB_RUN_WRITE ? exchange : NULL,
+        .parts_to = exchange->takes_parts && permit.mode != SB_RUN_WRITE ? exchange : nullptr,
     };
     int64_t started_ms = sb_clock_ms();
     bool ok = execute(exchange, request, &permit, &result, error);
@@ -154,7 +154,7 @@ static bool answer(sb_exchange *exchange, const query_request *request, sb_error
 
 static bool run_sql(sb_exchange *exchange, bool read_only, sb_error *error) {
     query_request request = {.sql.read_only = read_only};
-    sb_buf room = {0};
+    sb_buf room = {};
     bool ok = read_request(exchange, &request, &room, error) && answer(exchange, &request, error);
     sb_buf_fini(&room);
     return ok;
@@ -168,12 +168,11 @@ static bool run_readonly_query(sb_exchange *exchange, sb_error *error) {
     return run_sql(exchange, true, error);
 }
 
-static bool cancel_query(sb_exchange *exchange, sb_error *error) {
-    (void)error;
+static bool cancel_query(sb_exchange *exchange, sb_error *) {
     bool found =
         sb_exchange_cancel(exchange, sb_str_from(sb_exchange_param(exchange, "execution")));
     sb_buf *out = exchange->reply;
-    sb_json_open_object(out, NULL);
+    sb_json_open_object(out, nullptr);
     sb_json_put_bool(out, "success", true);
     sb_json_put_bool(out, "cancelled", found);
     sb_json_put_text(out, "message",

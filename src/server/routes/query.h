@@ -5,9 +5,9 @@
 
 /* Reads the SQL and its confirmation from the body, and applies the time limit and execution id.
  * The SQL may live in `room`. */
-SB_MUST_CHECK bool sb_query_read(sb_exchange *exchange, sb_sql_request *sql, sb_buf *room,
+[[nodiscard]] bool sb_query_read(sb_exchange *exchange, sb_sql_request *sql, sb_buf *room,
                                  sb_error *error);
 
 /* Adds what helps to the database's error. True if that has answered the request. */
-SB_MUST_CHECK bool sb_query_explain_failure(sb_exchange *exchange, sb_str sql,
+[[nodiscard]] bool sb_query_explain_failure(sb_exchange *exchange, sb_str sql,
                                             const sb_sql_permit *permit, sb_error *error);

@@ -3,20 +3,20 @@
 
 #include "sqlbridge/json/write.h"
 
-#define PART_BYTES (64 * SB_KIB)
+constexpr size_t PART_BYTES = 64 * SB_KIB;
 
 static void take_columns(sb_row_sink *sink, const sb_result_column *columns, size_t count) {
     sb_buf *out = &((sb_result *)sink)->heading;
     sb_json_open_array(out, "columns");
     for (size_t i = 0; i < count; i++)
-        sb_json_put_str(out, NULL, columns[i].name);
+        sb_json_put_str(out, nullptr, columns[i].name);
     sb_json_close_array(out);
     sb_json_open_array(out, "columnTypes");
     for (size_t i = 0; i < count; i++) {
         if (columns[i].type.len)
-            sb_json_put_str(out, NULL, columns[i].type);
+            sb_json_put_str(out, nullptr, columns[i].type);
         else
-            sb_json_put_null(out, NULL);
+            sb_json_put_null(out, nullptr);
     }
     sb_json_close_array(out);
 }
@@ -28,7 +28,7 @@ static void put_cell(sb_buf *out, sb_value value) {
         sb_value_put_json(out, value);
         return;
     }
-    sb_json_open_object(out, NULL);
+    sb_json_open_object(out, nullptr);
     sb_json_put_text(out, "type", bytes ? "bytes" : value.full_len ? "cut" : "json");
     sb_json_put_key(out, SB_STR("value"));
     sb_value_put_json(out, bytes ? value : (sb_value){SB_VALUE_TEXT, value.text});
@@ -38,9 +38,9 @@ static void put_cell(sb_buf *out, sb_value value) {
 }
 
 static void send_part(sb_result *result) {
-    sb_buf line = {0};
+    sb_buf line = {};
     sb_buf_reserve(&line, result->heading.len + result->rows.len + sizeof "{,\"rows\":[]}");
-    sb_json_open_object(&line, NULL);
+    sb_json_open_object(&line, nullptr);
     sb_buf_add(&line, sb_buf_str(&result->heading));
     sb_json_open_array(&line, "rows");
     sb_buf_add(&line, sb_buf_str(&result->rows));
@@ -59,7 +59,7 @@ static bool take_row(sb_row_sink *sink, const sb_value *values, size_t count) {
         result->limited_by = result->row_count == result->limit ? "limit" : "maxBytes";
         return false;
     }
-    sb_json_open_array(&result->rows, NULL);
+    sb_json_open_array(&result->rows, nullptr);
     for (size_t i = 0; i < count; i++)
         put_cell(&result->rows, values[i]);
     sb_json_close_array(&result->rows);
@@ -85,7 +85,7 @@ void sb_result_write(const sb_result *result, sb_buf *out) {
     sb_json_put_raw(out, "isLimited", result->limited_by ? SB_STR("true") : SB_STR("null"));
     if (result->limited_by)
         sb_json_put_text(out, "limitedBy", result->limited_by);
-    sb_json_put_raw(out, NULL,
+    sb_json_put_raw(out, nullptr,
                     has_rows ? sb_buf_str(&result->heading)
                              : SB_STR("\"columns\":[\"affected_rows\"],\"columnTypes\":[null]"));
     sb_json_open_array(out, "rows");

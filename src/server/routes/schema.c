@@ -23,7 +23,7 @@ static void write_totals(sb_buf *out, const sb_schema *schema) {
         tables += table->kind == SB_TABLE;
         bytes += SB_MAX(table->size_bytes, 0);
         if (table->schema && (i == 0 || !sb_str_is(sb_str_from(table[-1].schema), table->schema)))
-            sb_json_put_text(out, NULL, table->schema);
+            sb_json_put_text(out, nullptr, table->schema);
     }
     sb_json_close_array(out);
     sb_json_put_int(out, "totalTables", tables);
@@ -80,7 +80,7 @@ static bool describe(sb_exchange *exchange, page_writer *write_page, sb_error *e
     sb_selection selection;
     bool ok = sb_select_objects(exchange, schema, write_page == write_objects, &selection, error);
     sb_buf *out = exchange->reply;
-    sb_json_open_object(out, NULL);
+    sb_json_open_object(out, nullptr);
     sb_json_put_bool(out, "success", ok);
     if (ok) {
         write_page(exchange, schema, &selection);
@@ -103,7 +103,7 @@ static bool get_objects(sb_exchange *exchange, sb_error *error) {
 }
 
 static void write_privilege(sb_buf *out, const sb_privilege *privilege) {
-    sb_json_open_object(out, NULL);
+    sb_json_open_object(out, nullptr);
     sb_json_put_text(out, "name", privilege->name);
     sb_json_put_text(out, "scope", privilege->scope);
     sb_json_put_text(out, "reason", privilege->reason);
@@ -118,7 +118,7 @@ static bool test_connection(sb_exchange *exchange, sb_error *error) {
     bool ok = sb_source_check(exchange->connection->source, &exchange->arena, &checkup,
                               &exchange->job, error);
     sb_buf *out = exchange->reply;
-    sb_json_open_object(out, NULL);
+    sb_json_open_object(out, nullptr);
     sb_json_put_bool(out, "success", ok);
     sb_json_put_bool(out, "connectionSuccessful", ok);
     sb_json_put_null(out, "sshTunnelSuccessful");

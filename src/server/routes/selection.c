@@ -36,7 +36,7 @@ static void select_matching(sb_selection *selection, const sb_schema *schema,
         const sb_routine *routine = &schema->routines[i];
         offer(selection, &best,
               sb_table_match(filter, sb_str_from(routine->schema), sb_str_from(routine->name)),
-              (sb_object){NULL, routine});
+              (sb_object){nullptr, routine});
     }
 }
 
@@ -44,7 +44,7 @@ static void select_matching(sb_selection *selection, const sb_schema *schema,
 static const char *find_schema(const sb_schema *schema, sb_str wanted) {
     const char *alike = schema->default_schema && sb_str_is_nocase(wanted, schema->default_schema)
                             ? schema->default_schema
-                            : NULL;
+                            : nullptr;
     for (size_t i = 0; i < schema->table_count; i++) {
         const char *name = schema->tables[i].schema;
         if (name && sb_str_is(wanted, name))
@@ -58,7 +58,7 @@ static const char *find_schema(const sb_schema *schema, sb_str wanted) {
 /* Studio reads one schema, matches whole names, and orders by kind. */
 static bool select_as_studio(sb_selection *selection, const sb_schema *schema,
                              const sb_table_filter *filter, sb_error *error) {
-    const char *first = schema->table_count ? schema->tables[0].schema : NULL;
+    const char *first = schema->table_count ? schema->tables[0].schema : nullptr;
     const char *usual = schema->default_schema ? schema->default_schema : first;
     selection->schema_name = filter->schema.len ? find_schema(schema, filter->schema) : usual;
     if (filter->schema.len && !selection->schema_name)

@@ -18,5 +18,5 @@ typedef struct {
 } sb_selection;
 
 /* SB_ERR_NOT_FOUND if `studio` is asked for a schema that is not there. */
-SB_MUST_CHECK bool sb_select_objects(sb_exchange *exchange, const sb_schema *schema,
+[[nodiscard]] bool sb_select_objects(sb_exchange *exchange, const sb_schema *schema,
                                      bool with_routines, sb_selection *selection, sb_error *error);

@@ -18,7 +18,7 @@ static void put_number_or_null(sb_buf *out, const char *key, int64_t number) {
 static void open_table(sb_buf *out, const sb_table *table) {
     static const char *const kinds[] = {
         [SB_TABLE] = "table", [SB_VIEW] = "view", [SB_MATERIALIZED_VIEW] = "materialized_view"};
-    sb_json_open_object(out, NULL);
+    sb_json_open_object(out, nullptr);
     sb_json_put_text(out, "name", table->name);
     sb_json_put_text(out, "schema", table->schema);
     sb_json_put_text(out, "type", kinds[table->kind]);
@@ -29,7 +29,7 @@ static void open_table(sb_buf *out, const sb_table *table) {
 }
 
 static void open_column(sb_buf *out, const sb_column *column) {
-    sb_json_open_object(out, NULL);
+    sb_json_open_object(out, nullptr);
     sb_json_put_text(out, "name", column->name);
     sb_json_put_text(out, "dataType", column->type);
     sb_json_put_bool(out, "nullable", column->nullable);
@@ -41,7 +41,7 @@ static void open_column(sb_buf *out, const sb_column *column) {
 }
 
 static void put_index(sb_buf *out, const sb_table *table, const sb_index *index) {
-    sb_json_open_object(out, NULL);
+    sb_json_open_object(out, nullptr);
     sb_json_put_text(out, "name", index->name);
     sb_json_put_text(out, "tableName", table->label);
     sb_json_put_bool(out, "unique", index->unique);
@@ -76,7 +76,7 @@ void sb_shape_relationships(sb_buf *out, const sb_schema *schema, const sb_table
         const sb_foreign_key *key = &table->foreign_keys[k];
         const sb_table *target = sb_schema_table(schema, key->target_schema, key->target_table);
         for (size_t i = 0; i < key->column_count; i++) {
-            sb_json_open_object(out, NULL);
+            sb_json_open_object(out, nullptr);
             sb_json_put_null(out, "name");
             sb_json_put_text(out, "fromTable", table->label);
             sb_json_put_text(out, "fromColumn", key->columns[i]);
@@ -119,7 +119,7 @@ void sb_shape_table_object(sb_buf *out, const sb_table *table) {
 }
 
 void sb_shape_routine_object(sb_buf *out, const sb_routine *routine) {
-    sb_json_open_object(out, NULL);
+    sb_json_open_object(out, nullptr);
     sb_json_put_text(out, "name", routine->name);
     sb_json_put_text(out, "schema", routine->schema);
     sb_json_put_text(out, "type", routine->procedure ? "procedure" : "function");

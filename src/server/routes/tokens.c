@@ -14,7 +14,7 @@ static bool list_tokens(sb_exchange *exchange, sb_error *error) {
         return false;
     sb_auth_record_uses(exchange->server->auth, exchange->store);
     sb_bearer_filter own = {.user = exchange->caller.user};
-    sb_bearer_record *records = NULL;
+    sb_bearer_record *records = nullptr;
     size_t count = 0;
     if (!sb_bearers_list(exchange->store, &own, &exchange->arena, &records, &count, error))
         return false;
@@ -58,7 +58,7 @@ static bool create_token(sb_exchange *exchange, sb_error *error) {
     if (!sb_bearer_mint(exchange->store, &record, &exchange->arena, &token, error))
         return false;
     sb_buf *out = exchange->reply;
-    sb_json_open_object(out, NULL);
+    sb_json_open_object(out, nullptr);
     sb_bearer_describe(&record, out);
     sb_json_put_text(out, "token", token.text);
     sb_json_put_format(out, "message", "Copy the token now: it is not kept.%s",
@@ -77,7 +77,7 @@ static bool revoke_token(sb_exchange *exchange, sb_error *error) {
     int64_t revoked = 0;
     if (!sb_bearers_revoke(exchange->store, &own, &revoked, error))
         return false;
-    sb_json_open_object(exchange->reply, NULL);
+    sb_json_open_object(exchange->reply, nullptr);
     sb_json_put_text(exchange->reply, "status", "revoked");
     sb_json_put_int(exchange->reply, "tokenId", own.id);
     sb_json_close_object(exchange->reply);

@@ -1,10 +1,8 @@
 /* The tools for the caller, connections, digests and the watch on growth. */
 #include "entries.h"
 
-#define ANY_CONNECTION_ARG                                                                         \
-    { "connectionId", SB_ARG_ANY_CONNECTION, "Id or name; all if unset." }
-#define DAYS_ARG                                                                                   \
-    { "days", SB_ARG_INTEGER, "", .min = 1, .max = 365, .fallback = "30" }
+#define ANY_CONNECTION_ARG {"connectionId", SB_ARG_ANY_CONNECTION, "Id or name; all if unset."}
+#define DAYS_ARG {"days", SB_ARG_INTEGER, "", .min = 1, .max = 365, .fallback = "30"}
 #define DIGESTS "/admin/slack/digests?connectionId={connectionId}&size="
 #define GROWTH "/growth-monitoring"
 
@@ -16,9 +14,8 @@ static void select_connection(sb_call *call, sb_json list, sb_buf *out) {
                      SB_QUOTED(call->connection_typed));
 }
 
-static void select_latest_digest(sb_call *call, sb_json digests, sb_buf *out) {
-    (void)call;
-    if (!sb_select_items(digests, NULL, SB_STR(""), 1, out))
+static void select_latest_digest(sb_call *, sb_json digests, sb_buf *out) {
+    if (!sb_select_items(digests, nullptr, SB_STR(""), 1, out))
         sb_buf_puts(out, "{}");
 }
 
@@ -39,7 +36,7 @@ static void add_configuration(sb_call *call) {
         return;
     sb_json wrapped = sb_json_get(config, "configurations");
     if (wrapped.at)
-        config = sb_json_count(wrapped) == 1 ? sb_json_at(wrapped, 0) : (sb_json){0};
+        config = sb_json_count(wrapped) == 1 ? sb_json_at(wrapped, 0) : (sb_json){};
     if (sb_json_type_of(config) != SB_JSON_OBJECT) {
         sb_call_fail(call, SB_ERR_INVALID, "config must be one element of configurations.");
         return;
@@ -47,9 +44,9 @@ static void add_configuration(sb_call *call) {
     for (sb_json_iter member = sb_json_iterate(config); sb_json_next(&member);) {
         if (sb_json_is(member.key, "connectionId"))
             continue;
-        sb_json_put_value(&call->body, NULL, member.key);
+        sb_json_put_value(&call->body, nullptr, member.key);
         sb_buf_putc(&call->body, ':');
-        sb_json_put_value(&call->body, NULL, member.value);
+        sb_json_put_value(&call->body, nullptr, member.value);
     }
 }
 

@@ -48,7 +48,7 @@ static bool repeats(const sb_json_iter *member, const finding *first) {
 static bool write_finding(const finding *found, const finding *first, sb_buf *out,
                           sb_buf *scratch) {
     bool abridged = false;
-    sb_json_open_object(out, NULL);
+    sb_json_open_object(out, nullptr);
     sb_json_put_value(out, "tableName", found->table_name);
     for (sb_json_iter member = sb_json_iterate(found->pattern);
          member.in_object && sb_json_next(&member);) {
@@ -56,7 +56,7 @@ static bool write_finding(const finding *found, const finding *first, sb_buf *ou
             abridged = true;
         } else {
             sb_json_put_key(out, sb_json_view(member.key, scratch));
-            sb_json_put_value(out, NULL, member.value);
+            sb_json_put_value(out, nullptr, member.value);
         }
     }
     sb_json_close_object(out);
@@ -64,12 +64,12 @@ static bool write_finding(const finding *found, const finding *first, sb_buf *ou
 }
 
 static void show_findings(sb_call *call, finding *findings, size_t count, sb_page *page) {
-    sb_buf list = {0};
-    sb_map firsts = {0};
+    sb_buf list = {};
+    sb_map firsts = {};
     bool abridged = false;
     if (count)
         qsort(findings, count, sizeof *findings, by_weight);
-    sb_json_open_array(&list, NULL);
+    sb_json_open_array(&list, nullptr);
     for (size_t i = 0; i < count; i++) {
         sb_str type = sb_json_span(sb_json_get(findings[i].pattern, "type"));
         const finding *first = sb_map_get(&firsts, type);
@@ -89,7 +89,7 @@ void sb_show_anti_patterns(sb_call *call, sb_json data, sb_page *page) {
         sb_show_outline(call, data, page);
         return;
     }
-    finding *findings = NULL;
+    finding *findings = nullptr;
     size_t examined = 0, flawed = 0, count = 0;
     for (sb_json_iter table = sb_json_iterate(data); sb_json_next(&table);) {
         if (!sb_select_table(call, table.value, "tableName"))

@@ -2,8 +2,7 @@
 #include "entries.h"
 
 #define RULE_OMITS SB_BOOKKEEPING "id isActive=true createdBy updatedBy guardrailContext "
-#define TABLE_ARG                                                                                  \
-    { "table", SB_ARG_TEXT, "As in get_schema." }
+#define TABLE_ARG {"table", SB_ARG_TEXT, "As in get_schema."}
 
 static void show_context(sb_call *call, sb_json context, sb_page *page) {
     sb_json text = sb_json_get(context, "trainingContext");
@@ -29,12 +28,12 @@ static void show_rules(sb_call *call, sb_json rules, sb_page *page) {
 /* DeepSQL passes over both filters. */
 static void select_joins(sb_call *call, sb_json joins, sb_buf *out) {
     double least = (double)sb_arg_number(call, "minConfidence");
-    sb_json_open_array(out, NULL);
+    sb_json_open_array(out, nullptr);
     for (sb_json_iter join = sb_json_iterate(joins); sb_json_next(&join);)
         if (sb_json_double_or(sb_json_get(join.value, "confidenceScore"), least) >= least &&
             (sb_select_table(call, join.value, "sourceTable") ||
              sb_select_table(call, join.value, "targetTable")))
-            sb_json_put_value(out, NULL, join.value);
+            sb_json_put_value(out, nullptr, join.value);
     sb_json_close_array(out);
 }
 

@@ -6,10 +6,8 @@
 
 #define SB_CORE (SB_IN_CORE | SB_IN_ALL)
 
-#define SB_REQUIRED_ARG(name, about)                                                               \
-    { name, SB_ARG_TEXT, about, .required = true }
-#define SB_TABLE_NAME_ARG                                                                          \
-    { "tableName", SB_ARG_TEXT, "Only this table." }
+#define SB_REQUIRED_ARG(name, about) {name, SB_ARG_TEXT, about, .required = true}
+#define SB_TABLE_NAME_ARG {"tableName", SB_ARG_TEXT, "Only this table."}
 #define SB_PLAIN_ARGS SB_ARGS(SB_CONNECTION_ARG, SB_OFFSET_ARG)
 
 /* What the backend notes about its own records. */

@@ -46,7 +46,7 @@ static void show_applied(sb_call *call, sb_json outcome, sb_page *page) {
 }
 
 static void select_status(sb_call *call, sb_json list, sb_buf *out) {
-    sb_json_open_array(out, NULL);
+    sb_json_open_array(out, nullptr);
     sb_select_items(list, "status", sb_arg_text(call, "status"), SIZE_MAX, out);
     sb_json_close_array(out);
 }

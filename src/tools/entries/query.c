@@ -5,14 +5,12 @@
     SB_ARGS(SB_CONNECTION_ARG,                                                                     \
             {"table", SB_ARG_TEXT, "Names, parts or * patterns; comma-separated."},                \
             {"schema", SB_ARG_TEXT, "Only this one."}, SB_OFFSET_ARG_TO(SB_MAX_BOOKMARK))
-#define QUERY_ARG                                                                                  \
-    { "query", SB_ARG_SQL, "One statement.", .required = true }
+#define QUERY_ARG {"query", SB_ARG_SQL, "One statement.", .required = true}
 #define ROWS_ARGS                                                                                  \
     SB_CONNECTION_ARG, QUERY_ARG, SB_LIMIT_ARG(1000, "100"),                                       \
         {"timeoutSeconds", SB_ARG_INTEGER, "", .min = 1, .max = 60, .fallback = "25"},             \
         SB_OFFSET_ARG
-#define CONFIRM_ARG                                                                                \
-    { "confirmMutation", SB_ARG_CONFIRM, "Once the user approves a write." }
+#define CONFIRM_ARG {"confirmMutation", SB_ARG_CONFIRM, "Once the user approves a write."}
 
 #define ROWS_EXCHANGE                                                                              \
     .extend = sb_request_rows, .root = "result", .show = sb_show_rows,                             \

@@ -2,11 +2,11 @@
 #include "entries.h"
 
 #define CONNECTION_ARG                                                                             \
-    { "connection_id", SB_ARG_CONNECTION, "From list_connections.", .required = true }
+    {"connection_id", SB_ARG_CONNECTION, "From list_connections.", .required = true}
 #define OFFSET_ARG                                                                                 \
-    { "offset", SB_ARG_INTEGER, "Where the page starts.", .max = SB_MAX_OFFSET, .fallback = "0" }
+    {"offset", SB_ARG_INTEGER, "Where the page starts.", .max = SB_MAX_OFFSET, .fallback = "0"}
 #define TIMEOUT_ARG(usual)                                                                         \
-    { "timeout_ms", SB_ARG_INTEGER, "", .min = 500, .max = 30000, .fallback = (usual) }
+    {"timeout_ms", SB_ARG_INTEGER, "", .min = 500, .max = 30000, .fallback = (usual)}
 #define SHAPE(...) ((const sb_shape[]){__VA_ARGS__, {0}})
 #define COMMENT                                                                                    \
     {"comment", "string", .optional = true}, {                                                     \

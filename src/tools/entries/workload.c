@@ -19,8 +19,8 @@ static void show_analysis(sb_call *call, sb_json analysis, sb_page *page) {
 
 /* The backend passes over `limit`. */
 static void select_latest(sb_call *call, sb_json history, sb_buf *out) {
-    sb_json_open_array(out, NULL);
-    sb_select_items(history, NULL, SB_STR(""), (size_t)sb_arg_number(call, "limit"), out);
+    sb_json_open_array(out, nullptr);
+    sb_select_items(history, nullptr, SB_STR(""), (size_t)sb_arg_number(call, "limit"), out);
     sb_json_close_array(out);
 }
 

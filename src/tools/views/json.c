@@ -11,7 +11,7 @@
 enum { OPENED_FROM_BYTES = 256, PIECE_BYTES = 64 };
 
 static void open_like(sb_page *page, sb_json container) {
-    sb_json_put_raw(&page->body, NULL, (sb_str){container.at, 1});
+    sb_json_put_raw(&page->body, nullptr, (sb_str){container.at, 1});
 }
 
 static void close_like(sb_page *page, sb_json container) {
@@ -25,7 +25,7 @@ void sb_page_json_key(sb_page *page, sb_json key) {
 }
 
 static void write_shortened(sb_page *page, sb_str start, size_t count, const char *unit) {
-    sb_json_put_raw(&page->body, NULL, SB_STR("\""));
+    sb_json_put_raw(&page->body, nullptr, SB_STR("\""));
     sb_json_escape(&page->body, start);
     sb_page_mark_shortened(page, count, unit);
     sb_buf_putc(&page->body, '"');
@@ -36,7 +36,7 @@ void sb_page_json_text(sb_page *page, sb_str text, size_t full_len) {
     if (full_len || shown.len < text.len)
         write_shortened(page, shown, full_len ? full_len : text.len, "bytes");
     else
-        sb_json_put_str(&page->body, NULL, text);
+        sb_json_put_str(&page->body, nullptr, text);
 }
 
 static void shorten_container(sb_page *page, sb_json container) {
@@ -55,7 +55,7 @@ static void shorten_container(sb_page *page, sb_json container) {
 
 void sb_page_json(sb_page *page, sb_json value) {
     if (!sb_page_is_shortening(page) || sb_json_span(value).len <= page->value_max)
-        sb_json_put_value(&page->body, NULL, value);
+        sb_json_put_value(&page->body, nullptr, value);
     else if (sb_is_container(value))
         shorten_container(page, value);
     else
@@ -73,7 +73,7 @@ void sb_page_json_scalars(sb_page *page, sb_json object, const char *except) {
             sb_page_json_text(page, text,
                               text.len > page->room / SB_SHORTENED_SHARE ? text.len : 0);
         } else {
-            sb_json_put_value(&page->body, NULL, member.value);
+            sb_json_put_value(&page->body, nullptr, member.value);
         }
     }
 }
@@ -89,7 +89,7 @@ static void write_piece(sb_page *page, void *entry) {
 }
 
 static void add_pieces(sb_page *page, sb_json string) {
-    sb_buf text = {0};
+    sb_buf text = {};
     sb_utf8_repair(&text, sb_json_view(string, &page->scratch));
     for (sb_str rest = sb_buf_str(&text), piece; rest.len; rest = sb_str_skip(rest, piece.len)) {
         piece = sb_utf8_prefix(rest, PIECE_BYTES);

@@ -121,7 +121,7 @@ bool sb_listing_open(sb_call *call, sb_json data, sb_listing *listing) {
         listing->dialect = connection->dialect;
     bool paged = listing->total >= 0;
     if (!listing->default_schema && listing->dialect != SB_DIALECT_MYSQL)
-        listing->default_schema = paged ? NULL : "public";
+        listing->default_schema = paged ? nullptr : "public";
     sb_table_filter filter = {sb_arg_text(call, "schema"), sb_arg_text(call, "table")};
     if (studio) {
         choose_schema(listing, filter.schema, paged);
@@ -145,13 +145,13 @@ void sb_listing_fini(sb_listing *listing) {
 const char *sb_listing_qualifier(sb_listing *listing, sb_json table) {
     sb_json schema = sb_json_get(table, "schema");
     if (!listing->default_schema || sb_json_is(schema, listing->default_schema))
-        return NULL;
+        return nullptr;
     return sb_json_dup(schema, &listing->arena);
 }
 
 const sb_link *sb_listing_links(sb_listing *listing, sb_json table) {
     if (listing->links.count == 0)
-        return NULL;
+        return nullptr;
     const char *schema = sb_listing_qualifier(listing, table);
     const char *label = text_of(listing, table, "name");
     if (schema)
@@ -207,7 +207,8 @@ sb_extent sb_listing_add(sb_call *call, sb_listing *listing, sb_page *page, int6
     return (sb_extent){.noun = listing->head.at == call->reply.at ? "object" : "table",
                        .offset = listing->start.table,
                        .total = listing->total,
-                       .more = rest.table<listing->total, .next = sb_bookmark_offset(call, rest),
-                                          .resumed = listing->start.item> 0,
+                       .more = rest.table < listing->total,
+                       .next = sb_bookmark_offset(call, rest),
+                       .resumed = listing->start.item > 0,
                        .counted = true};
 }

@@ -37,7 +37,7 @@ typedef struct {
 } sb_listing;
 
 /* False if the data is neither, which fails the call and leaves nothing to release. */
-SB_MUST_CHECK bool sb_listing_open(sb_call *call, sb_json data, sb_listing *listing);
+[[nodiscard]] bool sb_listing_open(sb_call *call, sb_json data, sb_listing *listing);
 void sb_listing_fini(sb_listing *listing);
 
 /* `index` is below listing->count. */

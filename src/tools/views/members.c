@@ -2,7 +2,7 @@
 #include "views.h"
 
 static bool spells(sb_json value, sb_str text) {
-    sb_buf scratch = {0};
+    sb_buf scratch = {};
     bool same = sb_str_eq(sb_json_view(value, &scratch), text);
     sb_buf_fini(&scratch);
     return same;
@@ -29,5 +29,5 @@ sb_json sb_member_before(sb_json object, const char *name, sb_json large) {
          sb_json_next(&member) && member.value.at != large.at;)
         if (sb_json_is(member.key, name))
             return member.value;
-    return (sb_json){0};
+    return (sb_json){};
 }

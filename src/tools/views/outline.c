@@ -46,8 +46,7 @@ typedef struct part {
     const columns *table;
 } part;
 
-static void write_entry(sb_page *page, void *entry) {
-    (void)page;
+static void write_entry(sb_page *, void *entry) {
     const part *whole = entry;
     whole->out->in_entry = true;
     whole->write(whole);
@@ -156,14 +155,14 @@ static bool ends_early(const part *list, size_t written, size_t (*count)(sb_json
 }
 
 static size_t text_length(sb_json string) {
-    sb_buf scratch = {0};
+    sb_buf scratch = {};
     size_t length = sb_json_view(string, &scratch).len;
     sb_buf_fini(&scratch);
     return length;
 }
 
 static void add_lines(part text) {
-    sb_buf scratch = {0};
+    sb_buf scratch = {};
     size_t count = 0;
     for (sb_str rest = sb_json_view(text.value, &scratch); sb_str_split(&rest, '\n', &text.line);) {
         while (text.line.len && sb_is_space(text.line.ptr[text.line.len - 1]))
@@ -238,7 +237,7 @@ static void write_item(const part *item) {
 
 static void add_list(part list) {
     sb_page *page = list.out->page;
-    columns table = {0};
+    columns table = {};
     part item = {list.out, .indent = list.indent, .table = &table};
     bool tabular = find_columns(&list, &table);
     sb_page_mark mark = sb_page_here(page);

@@ -99,7 +99,7 @@ static void add_steps(sb_page *page, step at) {
     sb_json_iter raw = sb_json_iterate(sb_json_get(at.raw, "Plans"));
     for (sb_json_iter child = sb_json_iterate(sb_json_get(at.node, "children"));
          sb_json_next(&child);)
-        add_steps(page, (step){child.value, sb_json_next(&raw) ? raw.value : (sb_json){0},
+        add_steps(page, (step){child.value, sb_json_next(&raw) ? raw.value : (sb_json){},
                                at.indent + INDENT});
 }
 
@@ -129,10 +129,10 @@ void sb_show_plan(sb_call *call, sb_json plan, sb_page *page) {
     else
         sb_page_note(page, "The statement ran. actualRows and ms are measured, for one loop.");
     if (sb_json_type_of(tree) == SB_JSON_OBJECT) {
-        sb_buf text = {0};
+        sb_buf text = {};
         sb_error unused;
         if (!sb_json_parse(sb_json_view(sb_json_get(plan, "planJson"), &text), &raw, &unused))
-            raw = (sb_json){0};
+            raw = (sb_json){};
         add_steps(page, (step){tree, sb_json_get(sb_json_at(raw, 0), "Plan")});
         sb_buf_fini(&text);
     }

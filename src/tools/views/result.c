@@ -28,7 +28,7 @@ static void note_member(summary *found, const sb_json_iter *member) {
 
 /* From both sides of the rows, which are not scanned again. */
 static summary read_summary(sb_json data, sb_result *result) {
-    summary found = {0};
+    summary found = {};
     for (sb_json_iter member = sb_json_iterate(data);
          sb_json_next(&member) && member.value.at != result->rows.at;)
         note_member(&found, &member);
@@ -61,6 +61,6 @@ void sb_result_add_rows(sb_call *call, sb_json data, sb_result *result, sb_page 
         .limit = page->shown == limit ? limit : 0,
         .counted = true,
         .advice =
-            call->verdict.ordered ? NULL : "Without ORDER BY, pages may overlap or miss rows.",
+            call->verdict.ordered ? nullptr : "Without ORDER BY, pages may overlap or miss rows.",
     };
 }

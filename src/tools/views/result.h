@@ -12,7 +12,7 @@ typedef struct {
 } sb_result;
 
 /* False if it is not a result, which fails the call. */
-SB_MUST_CHECK bool sb_result_open(sb_call *call, sb_json data, sb_result *result);
+[[nodiscard]] bool sb_result_open(sb_call *call, sb_json data, sb_result *result);
 
 /* Adds the page's rows. `write` gets `entry`, and finds its row in result->row. */
 void sb_result_add_rows(sb_call *call, sb_json data, sb_result *result, sb_page *page,

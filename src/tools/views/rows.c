@@ -48,9 +48,9 @@ void sb_show_rows(sb_call *call, sb_json data, sb_page *page) {
 static void write_row_json(sb_page *page, void *entry) {
     sb_result *result = entry;
     sb_json_iter cells = sb_json_iterate(result->row.value);
-    sb_json_open_array(&page->body, NULL);
+    sb_json_open_array(&page->body, nullptr);
     while (sb_json_next(&cells)) {
-        sb_cell cell = {0};
+        sb_cell cell = {};
         if (sb_json_type_of(cells.value) == SB_JSON_OBJECT)
             cell = sb_cell_read(cells.value, &page->scratch);
         if (cell.full_len)

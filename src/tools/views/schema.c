@@ -68,13 +68,11 @@ static bool write_items(sb_page *page, sb_listed *listed, const char *before, sb
     return index > listed->first_item;
 }
 
-static void write_label(sb_page *page, const sb_listing *listing, sb_json label) {
-    (void)listing;
+static void write_label(sb_page *page, const sb_listing *, sb_json label) {
     sb_table_text(page, sb_json_view(label, &page->scratch));
 }
 
-static void write_expression(sb_page *page, const sb_listing *listing, sb_json expression) {
-    (void)listing;
+static void write_expression(sb_page *page, const sb_listing *, sb_json expression) {
     write_phrase(page, "", expression);
 }
 
@@ -293,7 +291,7 @@ void sb_show_objects(sb_call *call, sb_json objects, sb_page *page) {
 
 static void write_items_json(sb_page *page, sb_listed *listed, sb_json list) {
     size_t index = 0;
-    sb_json_open_array(&page->body, NULL);
+    sb_json_open_array(&page->body, nullptr);
     for (sb_json_iter item = sb_json_iterate(list); sb_json_next(&item); index++)
         if (sb_listed_takes(listed, page, index))
             sb_page_json(page, item.value);
@@ -308,7 +306,7 @@ static void write_table_json(sb_page *page, void *entry) {
         sb_page_json(page, listed->table);
         return;
     }
-    sb_json_open_object(&page->body, NULL);
+    sb_json_open_object(&page->body, nullptr);
     for (sb_json_iter member = sb_json_iterate(listed->table); sb_json_next(&member);) {
         sb_page_json_key(page, member.key);
         if (sb_json_type_of(member.value) == SB_JSON_ARRAY)
@@ -328,7 +326,7 @@ static void write_relationships(sb_page *page, sb_listing *listing) {
         const sb_link *link = sb_listing_links(listing, listed->table);
         for (size_t index = 0; link; link = link->next, index++)
             if (index >= listed->first_item && (index < listed->end_item || !listed->end_item))
-                sb_json_put_value(&page->body, NULL, link->json);
+                sb_json_put_value(&page->body, nullptr, link->json);
     }
     sb_json_close_array(&page->body);
 }

@@ -25,7 +25,7 @@ void sb_studio_begin(sb_call *call, sb_page *page) {
 
 void sb_studio_answer(sb_call *call, sb_page *page) {
     sb_buf_truncate(&call->structured, 0);
-    sb_json_open_object(&call->structured, NULL);
+    sb_json_open_object(&call->structured, nullptr);
     sb_buf_add(&call->structured, sb_buf_str(&page->body));
     sb_json_close_object(&call->structured);
     sb_answer_structured(call);
@@ -46,7 +46,7 @@ static void put_string(sb_page *page, const char *key, sb_json object, const cha
 static void write_connection(sb_page *page, void *entry) {
     sb_json connection = *(const sb_json *)entry;
     sb_buf *out = &page->body;
-    sb_json_open_object(out, NULL);
+    sb_json_open_object(out, nullptr);
     sb_str id = sb_json_view(sb_json_get(connection, "id"), &page->scratch);
     sb_json_put_format(out, "id", "seed:%.*s", SB_STR_ARG(id));
     put_string(page, "name", connection, "connectionName");
@@ -83,7 +83,7 @@ static void put_comment(sb_page *page, sb_json object) {
 static void put_strings(sb_page *page, const char *key, sb_json list) {
     sb_json_open_array(&page->body, key);
     for (sb_json_iter item = sb_json_iterate(list); sb_json_next(&item);)
-        sb_json_put_str(&page->body, NULL, sb_json_view(item.value, &page->scratch));
+        sb_json_put_str(&page->body, nullptr, sb_json_view(item.value, &page->scratch));
     sb_json_close_array(&page->body);
 }
 
@@ -120,7 +120,7 @@ static int64_t write_objects(sb_page *page, const char *key, sb_json list, int64
     for (sb_json_iter item = sb_json_iterate(list); sb_json_next(&item); count++) {
         if (count < first || count >= first + most)
             continue;
-        sb_json_open_object(&page->body, NULL);
+        sb_json_open_object(&page->body, nullptr);
         write(page, item.value);
         sb_json_close_object(&page->body);
     }
@@ -134,7 +134,7 @@ static void write_foreign_keys(sb_page *page, const sb_link *link) {
     for (; link; link = link->next) {
         if (count++ >= MAX_FOREIGN_KEYS)
             continue;
-        sb_json_open_object(&page->body, NULL);
+        sb_json_open_object(&page->body, nullptr);
         put_string(page, "column", link->json, "fromColumn");
         put_string(page, "referenced_table", link->json, "toTable");
         put_string(page, "referenced_column", link->json, "toColumn");
@@ -149,7 +149,7 @@ static void write_table(sb_page *page, void *entry) {
     sb_call *call = listed->call;
     sb_json table = listed->table;
     int64_t columns_left = 0, indexes_left = 0;
-    sb_json_open_object(&page->body, NULL);
+    sb_json_open_object(&page->body, nullptr);
     put_string(page, "name", table, "name");
     put_string(page, "kind", table, "type");
     put_comment(page, table);
@@ -170,7 +170,7 @@ static void write_table(sb_page *page, void *entry) {
 /* Our server lists them; from DeepSQL they are gathered from all its tables. */
 static void write_schema_names(sb_page *page, const sb_listing *listing) {
     bool listed = sb_json_is_set(listing->schema_names);
-    sb_map seen = {0};
+    sb_map seen = {};
     int64_t omitted = 0;
     sb_json_open_array(&page->body, "schema_names");
     size_t start = page->body.len;
@@ -185,7 +185,7 @@ static void write_schema_names(sb_page *page, const sb_listing *listing) {
         if (seen.count > MAX_SCHEMAS || page->body.len - start + span.len > SCHEMAS_MAX_BYTES)
             omitted++;
         else
-            sb_json_put_value(&page->body, NULL, name);
+            sb_json_put_value(&page->body, nullptr, name);
     }
     sb_json_close_array(&page->body);
     sb_json_put_int(&page->body, "schema_names_omitted", omitted);

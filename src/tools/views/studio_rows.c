@@ -8,7 +8,7 @@
 #include <float.h>
 #include <stdio.h>
 
-#define MAX_SAFE_INTEGER 9007199254740991
+constexpr int64_t MAX_SAFE_INTEGER = 9007199254740991;
 
 typedef struct {
     sb_str key;   /* as JSON, with its colon and any comma before it */
@@ -57,9 +57,9 @@ static bool survives_double(sb_str number) {
 
 static void write_number(sb_buf *out, sb_str number, bool as_text) {
     if (as_text || !survives_double(number))
-        sb_json_put_str(out, NULL, number);
+        sb_json_put_str(out, nullptr, number);
     else
-        sb_json_put_raw(out, NULL, number);
+        sb_json_put_raw(out, nullptr, number);
 }
 
 static void write_nested(sb_buf *out, sb_json value) {
@@ -67,17 +67,17 @@ static void write_nested(sb_buf *out, sb_json value) {
     if (type == SB_JSON_NUMBER) {
         write_number(out, sb_json_span(value), false);
     } else if (sb_is_container(value)) {
-        sb_json_put_raw(out, NULL, (sb_str){value.at, 1});
+        sb_json_put_raw(out, nullptr, (sb_str){value.at, 1});
         for (sb_json_iter item = sb_json_iterate(value); sb_json_next(&item);) {
             if (item.in_object) {
-                sb_json_put_value(out, NULL, item.key);
+                sb_json_put_value(out, nullptr, item.key);
                 sb_buf_putc(out, ':');
             }
             write_nested(out, item.value);
         }
         sb_buf_putc(out, type == SB_JSON_ARRAY ? ']' : '}');
     } else {
-        sb_json_put_value(out, NULL, value);
+        sb_json_put_value(out, nullptr, value);
     }
 }
 
@@ -88,19 +88,19 @@ static void write_decoded(sb_page *page, sb_json value) {
     sb_json document;
     sb_error unused;
     if (cell.kind == SB_CELL_BYTES)
-        sb_json_put_format(out, NULL, "[Blob: %zu bytes]", cell.byte_count);
+        sb_json_put_format(out, nullptr, "[Blob: %zu bytes]", cell.byte_count);
     else if (cell.full_len)
         out->overflowed = true; /* it cannot be had whole, so it fits no page */
     else if (cell.kind == SB_CELL_JSON && sb_json_parse(cell.text, &document, &unused))
         write_nested(out, document);
     else
-        sb_json_put_str(out, NULL, cell.text);
+        sb_json_put_str(out, nullptr, cell.text);
 }
 
 static void write_row(sb_page *page, void *entry) {
     table *rows = entry;
     sb_json_iter cells = sb_json_iterate(rows->result.row.value);
-    sb_json_open_object(&page->body, NULL);
+    sb_json_open_object(&page->body, nullptr);
     for (size_t i = 0; sb_json_next(&cells) && i < rows->count; i++) {
         sb_str plain = sb_json_take_plain(&cells);
         sb_buf_add(&page->body, rows->columns[i].key);
@@ -135,7 +135,7 @@ static bool is_wide_integer(sb_json type) {
 
 static void write_columns(sb_page *page, sb_json data, table *rows) {
     sb_arena *arena = &rows->arena;
-    sb_map taken = {0};
+    sb_map taken = {};
     const char **names = SB_ARENA_NEW(arena, const char *, sb_json_count(rows->result.columns));
     for (sb_json_iter item = sb_json_iterate(rows->result.columns); sb_json_next(&item);) {
         const char *name = sb_json_dup(item.value, arena);
@@ -149,7 +149,7 @@ static void write_columns(sb_page *page, sb_json data, table *rows) {
     sb_json_open_array(&page->body, "columns");
     for (size_t i = 0; i < rows->count; i++) {
         const char *name = unique_name(&taken, names[i], arena);
-        sb_json_open_object(&page->body, NULL);
+        sb_json_open_object(&page->body, nullptr);
         sb_json_put_text(&page->body, "name", name);
         if (sb_json_next(&type) && sb_json_type_of(type.value) == SB_JSON_STRING)
             sb_json_put_value(&page->body, "type", type.value);
@@ -171,7 +171,7 @@ static void write_paging(sb_call *call, sb_page *page, const sb_extent *extent) 
     const char *cause = extent->limit ? "max_rows" : "result_bytes";
     sb_json_put_int(out, "row_count", page->shown);
     sb_json_put_bool(out, "truncated", extent->more);
-    sb_json_put_text(out, "truncated_by", extent->more ? cause : NULL);
+    sb_json_put_text(out, "truncated_by", extent->more ? cause : nullptr);
     sb_json_open_object(out, "pagination");
     sb_json_put_int(out, "offset", extent->offset);
     sb_json_put_int(out, "limit", sb_arg_number(call, "max_rows"));
@@ -210,7 +210,7 @@ static size_t own_size(size_t size_with_one_digit) {
 }
 
 void sb_show_studio_rows(sb_call *call, sb_json data, sb_page *page) {
-    table rows = {0};
+    table rows = {};
     if (!sb_result_open(call, data, &rows.result))
         return;
     sb_studio_begin(call, page);

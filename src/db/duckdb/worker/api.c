@@ -24,13 +24,13 @@ static void *open_library(void) {
         return dlopen(sb_env(VARIABLE), RTLD_LAZY);
     char *beside = sb_path_beside_self(LIBRARY);
     char *conda =
-        sb_env("CONDA_PREFIX") ? sb_format("%s/lib/" LIBRARY, sb_env("CONDA_PREFIX")) : NULL;
+        sb_env("CONDA_PREFIX") ? sb_format("%s/lib/" LIBRARY, sb_env("CONDA_PREFIX")) : nullptr;
     /* The bare name comes last, so that a failure's message is about it. */
     const char *places[] = {beside, conda, "/usr/local/lib/" LIBRARY, "/opt/homebrew/lib/" LIBRARY,
                             LIBRARY};
-    void *library = NULL;
+    void *library = nullptr;
     for (size_t i = 0; !library && i < SB_COUNT(places); i++)
-        library = places[i] ? dlopen(places[i], RTLD_LAZY) : NULL;
+        library = places[i] ? dlopen(places[i], RTLD_LAZY) : nullptr;
     free(beside);
     free(conda);
     return library;

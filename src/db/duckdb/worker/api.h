@@ -101,7 +101,7 @@ typedef struct {
     bool negative;
 } duck_bignum;
 
-#define DUCK_INLINE_BYTES 12
+constexpr int DUCK_INLINE_BYTES = 12;
 
 typedef union {
     struct {
@@ -190,7 +190,9 @@ typedef struct {
     F(void, destroy_value, duck_value *)
 
 #define DUCK_MEMBER(result, name, ...) result (*name)(__VA_ARGS__); /* NOLINT: a declarator */
-extern struct duck_api { DUCK_FUNCTIONS(DUCK_MEMBER) } duck;
+extern struct duck_api {
+    DUCK_FUNCTIONS(DUCK_MEMBER)
+} duck;
 
 /* Fills in `duck`. The error says how to get the library. */
-SB_MUST_CHECK bool sb_duck_load(sb_error *error);
+[[nodiscard]] bool sb_duck_load(sb_error *error);

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <sys/resource.h>
 
-#define MAX_THREADS 4
+constexpr int MAX_THREADS = 4;
 
 /* Even without external access DuckDB may open the file's own neighbours, such as its log. With no
  * descriptor to be had, it can open nothing. */
@@ -32,8 +32,8 @@ static uint64_t hash_settings(duck_database database) {
     duck.connection_get_client_context(connection, &context);
     uint64_t hash = 0;
     for (size_t i = 0; i < SB_COUNT(names); i++) {
-        duck_value value = duck.client_context_get_config_option(context, names[i], NULL);
-        char *text = value ? duck.get_varchar(value) : NULL;
+        duck_value value = duck.client_context_get_config_option(context, names[i], nullptr);
+        char *text = value ? duck.get_varchar(value) : nullptr;
         hash = hash * 31 + sb_hash(sb_str_from(text));
         duck.free(text);
         duck.destroy_value(&value);
@@ -91,8 +91,8 @@ bool sb_duck_open(sb_duck_file *file, sb_error *error) {
     sb_duck_close(file);
     file->version = version;
 
-    duck_config config = NULL;
-    char *why = NULL;
+    duck_config config = nullptr;
+    char *why = nullptr;
     duck.create_config(&config);
     if (configure(config, error) &&
         duck.open_ext(file->path, &file->handle, config, &why) != DUCK_SUCCESS)

@@ -6,7 +6,7 @@
 
 /* The parser counts characters from 0, and all that follows it counts bytes. */
 static size_t position_in(sb_str sql, sb_json fields) {
-    sb_buf scratch = {0};
+    sb_buf scratch = {};
     int64_t offset;
     bool known = sb_str_to_int(sb_json_view(sb_json_get(fields, "position"), &scratch), &offset) &&
                  offset >= 0 && (size_t)offset <= sql.len;
@@ -33,14 +33,14 @@ static void read_text(sb_str text, sb_outcome *outcome) {
 }
 
 void sb_duck_read_error(const char *message, sb_str sql, sb_outcome *outcome) {
-    const char *json = message ? strstr(message, "{\"exception_type\"") : NULL;
+    const char *json = message ? strstr(message, "{\"exception_type\"") : nullptr;
     sb_json fields;
     sb_error ignored;
     if (!json || !sb_json_parse(sb_str_from(json), &fields, &ignored)) {
         read_text(sb_str_from(message), outcome);
         return;
     }
-    sb_buf text = {0};
+    sb_buf text = {};
     sb_json_text(sb_json_get(fields, "exception_type"), &text);
     sb_buf_puts(&text, " Error: ");
     sb_json_text(sb_json_get(fields, "exception_message"), &text);

@@ -9,9 +9,9 @@
 
 /* Even a reader's lock keeps the file's owner from writing, so it is held only between calls that
  * come close together. */
-#define UNLOCK_AFTER_MS 250
-#define WATCH_EVERY_MS 50
-#define MAX_INHERITED_DESCRIPTORS 8192
+constexpr int UNLOCK_AFTER_MS = 250;
+constexpr int WATCH_EVERY_MS = 50;
+constexpr int MAX_INHERITED_DESCRIPTORS = 8192;
 
 /* DuckDB has the main thread while a statement runs. */
 static void *watch(void *server) {
@@ -22,7 +22,7 @@ static void *watch(void *server) {
         if (uv_getrusage(&usage) == 0 && usage.ru_maxrss / SB_KIB > 2 * SB_DUCKDB_MEMORY_MIB)
             _exit(SB_DUCKDB_EXIT_MEMORY);
     }
-    return NULL;
+    return nullptr;
 }
 
 static void set_up_process(void) {
@@ -34,14 +34,14 @@ static void set_up_process(void) {
     static pid_t server;
     server = getppid();
     pthread_t watcher;
-    if (pthread_create(&watcher, NULL, watch, &server) != 0)
+    if (pthread_create(&watcher, nullptr, watch, &server) != 0)
         _exit(EXIT_FAILURE);
 }
 
 /* False when the worker should end. */
 static bool answer(sb_duck_file *file, sb_str request) {
-    sb_buf out = {0};
-    sb_outcome outcome = {0};
+    sb_buf out = {};
+    sb_outcome outcome = {};
     outcome.retiring = !file->handle && !sb_duck_load(&outcome.error);
     if (!outcome.retiring && sb_duck_open(file, &outcome.error)) {
         sb_duck_run(file, request, &out, &outcome);
@@ -56,7 +56,7 @@ static bool answer(sb_duck_file *file, sb_str request) {
 }
 
 static void serve(sb_duck_file *file) {
-    sb_buf in = {0};
+    sb_buf in = {};
     for (bool serving = true; serving;) {
         struct pollfd socket = {SB_WORKER_SOCKET, POLLIN};
         if (file->handle && poll(&socket, 1, UNLOCK_AFTER_MS) == 0)

@@ -4,7 +4,7 @@
 #include <poll.h>
 
 /* Rows go out in batches of about this size, and a STOP is noticed between two. */
-#define BATCH_BYTES (32 * SB_KIB)
+constexpr size_t BATCH_BYTES = 32 * SB_KIB;
 
 typedef struct {
     duck_connection connection;
@@ -74,7 +74,7 @@ static bool write_chunk(running *run, duck_chunk chunk, sb_duck_reader *readers,
 }
 
 static bool write_result(running *run, duck_result *result) {
-    sb_arena arena = {0};
+    sb_arena arena = {};
     size_t count = duck.column_count(result);
     sb_duck_reader *readers = SB_ARENA_NEW(&arena, sb_duck_reader, count);
     bool ok = write_columns(run, result, readers, count, &arena);
@@ -97,7 +97,7 @@ static bool execute(running *run, duck_prepared prepared, bool is_answer) {
         else
             duck.bind_varchar(prepared, number, value.text.ptr);
     }
-    duck_result result = {0};
+    duck_result result = {};
     bool ok = duck.execute_prepared_streaming(prepared, &result) == DUCK_SUCCESS
                   ? !is_answer || write_result(run, &result)
                   : fail(run, duck.result_error(&result));
@@ -107,7 +107,7 @@ static bool execute(running *run, duck_prepared prepared, bool is_answer) {
 
 /* The text is one statement, but for a PIVOT DuckDB first makes temporary types of the values. */
 static bool run_part(running *run, duck_extracted parts, uint64_t index, bool is_last) {
-    duck_prepared prepared = NULL;
+    duck_prepared prepared = nullptr;
     bool ok = duck.prepare_extracted_statement(run->connection, parts, index, &prepared) ==
                   DUCK_SUCCESS ||
               fail(run, duck.prepare_error(prepared));
@@ -135,7 +135,7 @@ void sb_duck_run(const sb_duck_file *file, sb_str request, sb_buf *out, sb_outco
     }
     run.sql = sql.text;
     run.parameters = request;
-    duck_extracted parts = NULL;
+    duck_extracted parts = nullptr;
     uint64_t count = duck.extract_statements(run.connection, sql.text.ptr, &parts);
     if (count == 0) {
         const char *why = duck.extract_statements_error(parts);

@@ -8,8 +8,8 @@
 #include <math.h>
 
 #define AT(type) (((const type *)reader->data)[row])
-#define MAX_DIGITS 39 /* of 128 bits */
-#define BIGNUM_HEAD_BYTES 3
+constexpr int MAX_DIGITS = 39; /* of 128 bits */
+constexpr int BIGNUM_HEAD_BYTES = 3;
 
 typedef struct {
     __uint128_t magnitude;
@@ -74,7 +74,7 @@ static sb_str read_string(const sb_duck_reader *reader, uint64_t row) {
 /* After its head comes the magnitude, with every bit inverted if the number is negative. */
 static duck_value make_bignum(sb_str stored) {
     bool negative = !(stored.ptr[0] & 0x80);
-    sb_buf magnitude = {0};
+    sb_buf magnitude = {};
     for (size_t i = BIGNUM_HEAD_BYTES; i < stored.len; i++)
         sb_buf_putc(&magnitude, (char)(negative ? ~stored.ptr[i] : stored.ptr[i]));
     duck_value value = duck.create_bignum((duck_bignum){magnitude.data, magnitude.len, negative});
@@ -131,7 +131,7 @@ static void write_double(double value, sb_buf *out) {
 }
 
 static void put_json(const sb_duck_reader *reader, uint64_t row, sb_buf *out) {
-    sb_buf scratch = {0};
+    sb_buf scratch = {};
     sb_value_kind kind = sb_duck_write_value(reader, row, &scratch);
     sb_str text = sb_buf_str(&scratch);
     bool finite = kind != SB_VALUE_FLOAT || (text.len && sb_is_digit(text.ptr[text.len - 1]));

@@ -45,7 +45,7 @@ static const char *const type_names[DUCK_TYPE_COUNT] = {
 
 /* Takes over text that DuckDB allocated. */
 static const char *keep(char *text, sb_arena *arena) {
-    const char *copy = text ? sb_arena_dup(arena, sb_str_from(text)) : NULL;
+    const char *copy = text ? sb_arena_dup(arena, sb_str_from(text)) : nullptr;
     duck.free(text);
     return copy;
 }

@@ -18,7 +18,7 @@ typedef struct {
 } sb_duck_file;
 
 /* Opens the file read-only and sealed off, unless the same version of it is open. */
-SB_MUST_CHECK bool sb_duck_open(sb_duck_file *file, sb_error *error);
+[[nodiscard]] bool sb_duck_open(sb_duck_file *file, sb_error *error);
 void sb_duck_close(sb_duck_file *file);
 /* Whether a statement has changed something that every connection shares. */
 bool sb_duck_tainted(const sb_duck_file *file);
@@ -51,7 +51,7 @@ struct sb_duck_reader {
 };
 
 /* Takes over `type`. False if it holds one that the C API cannot read. Call _fini either way. */
-SB_MUST_CHECK bool sb_duck_reader_init(sb_duck_reader *reader, duck_type type, sb_arena *arena);
+[[nodiscard]] bool sb_duck_reader_init(sb_duck_reader *reader, duck_type type, sb_arena *arena);
 void sb_duck_reader_fini(sb_duck_reader *reader);
 void sb_duck_reader_bind(sb_duck_reader *reader, duck_vector vector);
 /* Appends the type as DuckDB spells it. */
