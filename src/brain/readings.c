@@ -1,12 +1,10 @@
-/* Finds readings by a best-first search: each begins as one table, and grows by one way at a time.
- */
+/* Finds readings by a best-first search: each begins as one table, and grows a way at a time. */
 #include "readings.h"
 
 #include "best.h"
 
 constexpr int MAX_SINGLE_TABLES = 100;
-/* So many of those are grown whatever else is found, which keeps rival parts of a schema in play.
- */
+/* So many of those are always grown, which keeps rival parts of a schema in play. */
 constexpr int SEEDS = 20;
 constexpr int LATER_ROUNDS = 28;
 constexpr int MAX_FOUND = 4096;
@@ -17,7 +15,7 @@ constexpr int MAX_BLIND_HOPS = 2;
 constexpr float COST_FACTOR = 1.2F;
 constexpr float TABLE_COST = 0.5F;
 /* A reading this far behind the best is not worth keeping. */
-constexpr int HOPELESS_GAP = 9;
+constexpr float HOPELESS_GAP = 9;
 constexpr float HOPELESS_SHARE = 0.4F;
 
 typedef struct {

@@ -10,7 +10,7 @@ constexpr size_t SB_WORDS_MAX_BYTES = 8 * SB_KIB;
 typedef struct {
     sb_str spelling; /* in lower case */
     sb_str stem;
-    bool capitalised;
+    bool capitalised; /* in a question, see sb_cues_mark_values */
 } sb_word;
 
 typedef struct {

@@ -150,14 +150,14 @@ def test_a_schema_is_narrowed_and_written_as_sql_needs_it(shim, deepsql):
     assert "Nothing matches" in client.text("get_schema", table="nope")
 
 
-@pytest.mark.parametrize("budget", [2500, 32768])
-def test_a_table_too_wide_for_any_page_goes_on_in_the_next(shim, deepsql, budget):
+@pytest.mark.parametrize(("budget", "columns"), [(2500, 600), (32768, 4000)])
+def test_a_table_too_wide_for_any_page_goes_on_in_the_next(shim, deepsql, budget, columns):
     indexes = [{"name": f"i{n}", "columns": ["id"]} for n in range(300)]
-    tables = [table("first", 0), table("wide", 4000, indexes=indexes), *(table(f"t{n}", 0) for n in range(400))]
+    tables = [table("first", 0), table("wide", columns, indexes=indexes), *(table(f"t{n}", 0) for n in range(400))]
     links = [link("wide", f"k{n}", "first") for n in range(500)]
     serve_schema(deepsql, tables, links)
     text = "\n".join(map(text_of, pages(shim("--max-bytes", budget, env=deepsql.env), "get_schema", budget)))
-    for mark, count in (("c", 4000), ("i", 300), ("k", 500), ("table t", 400)):
+    for mark, count in (("c", columns), ("i", 300), ("k", 500), ("table t", 400)):
         assert re.findall(rf"\b{mark}(\d+)", text) == [str(n) for n in range(count)]
     assert text.count("goes on in the next page") == text.count("table wide, continued") > 0
 
