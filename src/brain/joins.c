@@ -4,7 +4,6 @@
 #include <math.h>
 
 constexpr int MAX_HOPS = 4;
-constexpr int MAX_STEPS = 256;
 /* Past this many links a table is a hub, from which only promising tables are visited. */
 constexpr int HUB_EDGES = 24;
 constexpr float HUB_MIN_SHARE = 0.25F;
@@ -22,7 +21,7 @@ struct sb_walker {
     const sb_brain_index *index;
     const sb_evidence *evidence;
     float promising; /* the evidence that is worth a visit from a hub */
-    sb_step steps[MAX_STEPS];
+    sb_step steps[SB_WALK_MAX_STEPS];
     size_t step_count;
     uint16_t *step_of; /* for each table, its place in `steps` from 1, or 0 */
 };
@@ -44,7 +43,7 @@ static void reach(sb_walker *walker, sb_step step) {
         /* A way of another length would leave the hops of those that go on from it wrong. */
         if (step.cost < walker->steps[known - 1].cost && step.hops == walker->steps[known - 1].hops)
             walker->steps[known - 1] = step;
-    } else if (walker->step_count < MAX_STEPS) {
+    } else if (walker->step_count < SB_WALK_MAX_STEPS) {
         walker->steps[walker->step_count++] = step;
         walker->step_of[step.table] = (uint16_t)walker->step_count;
     }

@@ -3,6 +3,8 @@
 
 #include "evidence.h"
 
+constexpr int SB_WALK_MAX_STEPS = 256;
+
 typedef enum : uint8_t {
     SB_JOIN_NONE,
     SB_JOIN_OUTWARD, /* the table before refers to this one */

@@ -43,8 +43,7 @@ static const sb_reading *weigh_readings(order *job, const sb_traits *traits) {
     return job->readings.items[best];
 }
 
-/* Each reading's chance is shared among the tables that it still lacks. SIZE_MAX if none lacks any.
- */
+/* Each reading's chance is shared among the tables that it lacks. SIZE_MAX if none lacks any. */
 static size_t most_wanted(order *job) {
     size_t best = SIZE_MAX;
     for (size_t r = 0; r < job->readings.count; r++)

@@ -7,7 +7,7 @@ constexpr int MAX_SINGLE_TABLES = 100;
 /* So many of those are always grown, which keeps rival parts of a schema in play. */
 constexpr int SEEDS = 20;
 constexpr int LATER_ROUNDS = 28;
-constexpr int MAX_FOUND = 4096;
+constexpr int MAX_FOUND = MAX_SINGLE_TABLES + (SEEDS + LATER_ROUNDS) * SB_WALK_MAX_STEPS;
 constexpr int MAX_KEPT = 256;
 /* A table further from a reading needs some evidence of its own. */
 constexpr int MAX_BLIND_HOPS = 2;
@@ -31,7 +31,9 @@ typedef struct {
     float promise[MAX_FOUND];
     size_t count;
     float best;
-    sb_map by_key; /* to the candidate's place in `found` */
+    float bar;         /* enough readings promise this much that a lesser one would not be kept */
+    size_t bar_set_at; /* the count then */
+    sb_map by_key;     /* to the candidate's place in `found` */
     sb_arena *arena;
 } search;
 
@@ -47,11 +49,11 @@ static uint64_t key_of(const sb_reading *reading) {
 static void offer(search *job, const sb_reading *reading) {
     float promise =
         reading->evidence - COST_FACTOR * reading->cost - TABLE_COST * (float)(reading->count - 1);
-    if (promise < job->best * (1 - HOPELESS_SHARE) - HOPELESS_GAP)
+    if (promise < job->bar || promise < job->best * (1 - HOPELESS_SHARE) - HOPELESS_GAP)
         return;
     uint64_t key = key_of(reading);
     candidate **place = sb_map_get(&job->by_key, (sb_str){(const char *)&key, sizeof key});
-    if (place ? reading->cost >= (*place)->reading.cost : job->count == MAX_FOUND)
+    if (place && reading->cost >= (*place)->reading.cost)
         return;
     if (!place) {
         place = &job->found[job->count++];
@@ -88,7 +90,16 @@ static void offer_with_way(search *job, sb_reading reading, sb_steps steps, cons
     offer(job, &reading);
 }
 
+static void raise_bar(search *job) {
+    size_t best[MAX_KEPT];
+    if (sb_pick_best(job->promise, job->count, job->bar, best, MAX_KEPT) == MAX_KEPT)
+        job->bar = job->promise[best[MAX_KEPT - 1]];
+    job->bar_set_at = job->count;
+}
+
 static void grow(search *job, candidate *from) {
+    if (job->count > job->bar_set_at + 2 * MAX_KEPT)
+        raise_bar(job);
     from->grown = true;
     sb_reading reading = from->reading;
     sb_steps steps = sb_walk(job->walker, reading.tables, reading.count);
@@ -114,6 +125,7 @@ sb_readings sb_readings_find(const sb_brain_index *index, const sb_evidence *evi
     job->evidence = evidence;
     job->walker = sb_walker_new(index, evidence, arena);
     job->arena = arena;
+    job->bar = -HOPELESS_GAP;
     size_t best[MAX_KEPT];
     size_t count = sb_pick_best(evidence->totals, index->node_count, 0, best, MAX_SINGLE_TABLES);
     for (size_t i = 0; i < count; i++)

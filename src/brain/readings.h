@@ -1,5 +1,4 @@
-/* The ways to read a question. Each is a few joinable tables that might be all that its SQL needs.
- */
+/* The ways to read a question. Each is a few joinable tables that may be all its SQL needs. */
 #pragma once
 
 #include "joins.h"

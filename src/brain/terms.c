@@ -3,6 +3,7 @@
 #include "index.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 typedef struct {
     sb_brain_index *index;
@@ -50,9 +51,11 @@ static size_t add_field(sb_brain_index *index, sb_field_kind kind, sb_words word
     size_t field = index->field_count;
     *SB_ARENA_PUSH(&index->arena, index->fields, index->field_count) =
         (sb_field){kind, kind == SB_FIELD_NAME || kind == SB_FIELD_RULE ? words : (sb_words){}};
-    float total = 0;
-    for (size_t at = 0; at < words.count; at++)
-        total += meaning_of(emphasis_of(words, at, node), at, node);
+    float total = 0, *emphases = sb_alloc(words.count, sizeof *emphases);
+    for (size_t at = 0; at < words.count; at++) {
+        emphases[at] = emphasis_of(words, at, node);
+        total += meaning_of(emphases[at], at, node);
+    }
     for (size_t at = 0; at < words.count; at++) {
         sb_term *term = term_for(index, words.items[at]);
         term->in_names |= kind <= SB_FIELD_COLUMN;
@@ -60,11 +63,11 @@ static size_t add_field(sb_brain_index *index, sb_field_kind kind, sb_words word
         if (!term->posting_count || term->postings[term->posting_count - 1].field != field)
             SB_ARENA_PUSH(&index->arena, term->postings, term->posting_count)->field = field;
         sb_posting *posting = &term->postings[term->posting_count - 1];
-        float emphasis = emphasis_of(words, at, node);
-        posting->emphasis = fmaxf(posting->emphasis, emphasis);
+        posting->emphasis = fmaxf(posting->emphasis, emphases[at]);
         posting->length = words.items[at].spelling.len;
-        posting->share += meaning_of(emphasis, at, node) / total;
+        posting->share += meaning_of(emphases[at], at, node) / total;
     }
+    free(emphases);
     return field;
 }
 
