@@ -79,7 +79,10 @@ def filled(engine: str, folder: Path) -> Iterator[EngineDatabase]:
         yield EngineDatabase(engine, file)
     else:
         with Postgres() if engine == "postgres" else MySql(engine) as server:
-            yield EngineDatabase(engine, server.new_database(script(engine)))
+            database = server.new_database(script(engine))
+            if engine != "postgres":  # or whoever asks first would pay for the server's first opening of each table
+                database.sql("SELECT SUM(table_rows) FROM information_schema.tables WHERE table_schema = DATABASE()")
+            yield EngineDatabase(engine, database)
 
 
 def url_of(database: EngineDatabase) -> str:
