@@ -107,7 +107,7 @@ def test_the_time_moves_on(owner, now):
     ],
 )
 def test_a_caller_cannot_read_the_statements_of_another(owner, sql):
-    hurry(owner, "SELECT 'private'")
+    hurry(owner, "SELECT 1 AS private")
     assert "private" not in str(owner.rows(sql))
 
 
@@ -140,3 +140,25 @@ def test_an_ended_session_is_replaced(owner, shop):
 def test_behind_pgbouncer_nothing_is_kept(probe, shop, pgbouncer):
     pooled = probe(shop.url("writer").replace(str(shop.server.port), str(pgbouncer)))
     assert [pooled.rows(KEPT) for _ in range(100)] == [[[0]]] * 100
+
+
+@pytest.mark.parametrize(
+    ("setup", "sql", "change", "rows"),
+    [
+        (
+            "CREATE TYPE mood AS ENUM ('glad', 'sad'); CREATE TABLE moods AS SELECT 'glad'::mood",
+            "SELECT count(*) FROM moods WHERE mood = 'glad'",
+            "DO $$ BEGIN ALTER TYPE mood RENAME VALUE 'glad' TO 'x';"
+            " ALTER TYPE mood RENAME VALUE 'sad' TO 'glad'; END $$",
+            [[0]],
+        ),
+        ("CREATE SCHEMA writer", "SELECT id FROM orders", "CREATE TABLE writer.orders AS SELECT 7 AS id", [[7]]),
+    ],
+    ids=["a renamed label", "a table that hides another"],
+)
+def test_a_change_that_outdates_no_plan_shows_at_the_next_read_too(owner, shop, setup, sql, change, rows):
+    shop.sql(setup, user="writer")
+    assert owner.run("SELECT 1", write=True).code is None
+    assert hurry(owner, sql) != rows
+    assert owner.run(change, write=True).code is None
+    assert owner.rows(sql) == rows

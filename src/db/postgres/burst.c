@@ -31,19 +31,7 @@ static bool opens_no_call(sb_token second_last, sb_token last) {
            (sb_str_among(last.text, harmless) && !sb_token_is_symbol(second_last, '.'));
 }
 
-/* A time such as 'now' is fixed when it is parsed. Escapes could spell one, and so could two
- * strings in a row, which are joined. */
-static bool is_timeless(sb_token last, sb_token string) {
-    static const char *const times[] = {"now", "today", "tomorrow", "yesterday", "\\"};
-    for (size_t i = 0; i < SB_COUNT(times); i++)
-        if (sb_str_find_nocase(string.text, sb_str_from(times[i])))
-            return false;
-    return last.kind != SB_TOKEN_STRING;
-}
-
 static bool is_plain(sb_token second_last, sb_token last, sb_token token) {
-    if (token.kind == SB_TOKEN_STRING)
-        return is_timeless(last, token);
     if (sb_token_is_symbol(token, '('))
         return opens_no_call(second_last, last);
     if (sb_token_is_symbol(token, '.')) /* (x).f is a call too */

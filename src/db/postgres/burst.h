@@ -13,6 +13,5 @@ typedef struct {
 /* Counts one more plain read, and tells whether it is part of a burst. */
 bool sb_pg_burst_count(sb_pg_burst *burst);
 
-/* Whether a SELECT can run among kept plans: its text gives it no way to see or replace them, and
- * means the same when it is parsed a moment earlier. */
+/* Whether a SELECT can run among kept plans: its text gives it no way to see or replace them. */
 bool sb_pg_is_plain_read(sb_str sql);

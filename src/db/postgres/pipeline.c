@@ -187,8 +187,8 @@ static bool send_step(exchange *x, size_t step, sb_buf *room) {
     const sb_pg_pipeline *pipeline = x->pipeline;
     const char *sql = pipeline->steps[step];
     bool subject = step == pipeline->subject;
-    sb_pg_plan plan =
-        pipeline->keeps_plans ? sb_pg_plans_find(&x->link->plans, sql) : (sb_pg_plan){};
+    bool kept = pipeline->keeps_plans && !(subject && pipeline->plans_subject_afresh);
+    sb_pg_plan plan = kept ? sb_pg_plans_find(&x->link->plans, sql) : (sb_pg_plan){};
     if (!*plan.name)
         return PQsendQueryParams(conn, with_mark_inside(sql, room),
                                  subject ? (int)pipeline->param_count : 0, nullptr,

@@ -15,9 +15,10 @@ typedef struct {
     int64_t row_limit; /* the subject ends by itself after this many rows; or 0 */
     bool writes;       /* losing the connection leaves the outcome unknown */
     bool separate; /* each step is a transaction of its own, and runs even if one before failed */
-    bool keeps_plans; /* the steps stay prepared, as far as the link has room */
-    bool complete;    /* set if every step ran */
-    bool outdated;    /* set if the subject's kept plan could not start, where a new one may */
+    bool keeps_plans;          /* the steps stay prepared, as far as the link has room */
+    bool plans_subject_afresh; /* all the same */
+    bool complete;             /* set if every step ran */
+    bool outdated; /* set if the subject's kept plan could not start, where a new one may */
 } sb_pg_pipeline;
 
 /* True if the subject succeeded or the sink stopped it. Afterwards nothing is running and no cancel

@@ -10,6 +10,7 @@ typedef struct {
     const char *texts[SB_PG_MAX_PLANS];
     size_t count;
     int64_t backstop_ms; /* the statement_timeout that the session has meanwhile */
+    bool shadowable; /* the search path has several schemas, so a new table could hide another */
     sb_arena arena;
 } sb_pg_plans;
 

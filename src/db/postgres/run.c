@@ -78,12 +78,32 @@ static const char *write_timeout(char out[static SETTING_BYTES], const char *sco
     return out;
 }
 
+typedef struct {
+    sb_row_sink sink;
+    sb_pg_plans *plans;
+} path_sink;
+
+static bool note_path(sb_row_sink *sink, const sb_value *row, size_t) {
+    ((path_sink *)sink)->plans->shadowable = sb_value_int_or(row[0], 0) > 1;
+    return true;
+}
+
 /* The reads of a burst mostly have the same limit, which the session can then hold for them. */
-static bool set_session_backstop(sb_pg_link *link, int64_t ms, const sb_job *job, sb_error *error) {
+static bool begin_burst(sb_pg_link *link, int64_t limit_ms, const sb_job *job, sb_error *error) {
     char timeout[SETTING_BYTES];
-    sb_pg_pipeline pipeline = {{write_timeout(timeout, "SESSION", ms)}, 1, .keeps_plans = true};
-    link->plans.backstop_ms = ms;
+    path_sink path = {{.row = note_path}, &link->plans};
+    sb_pg_pipeline pipeline = {.subject = 1, .sink = &path.sink, .keeps_plans = true};
+    add_step(&pipeline, write_timeout(timeout, "SESSION", limit_ms));
+    add_step(&pipeline,
+             SB_OWN_SQL "SELECT pg_catalog.cardinality(pg_catalog.current_schemas(false))");
+    link->plans.backstop_ms = limit_ms;
     return run_or_give_up(link, &pipeline, job, error);
+}
+
+/* The server renews a plan when its tables change, but not when another table hides one of them.
+ * Nor does it read a string again, such as 'now' or an enum's label. */
+static bool plan_could_go_stale(const sb_pg_link *link, const char *sql) {
+    return link->plans.shadowable || strpbrk(sql, "'$");
 }
 
 static void add_text_settings(sb_pg_pipeline *pipeline, const sb_pg_link *link) {
@@ -105,9 +125,9 @@ static void add_text_settings(sb_pg_pipeline *pipeline, const sb_pg_link *link) 
 static bool try_guarded(sb_pg_link *link, const char *sql, sb_pg_pipeline *pipeline,
                         const sb_job *job, sb_error *error) {
     int64_t limit_ms = backstop_ms(link, job);
-    if (pipeline->keeps_plans && link->plans.count == 0 &&
-        !set_session_backstop(link, limit_ms, job, error))
+    if (pipeline->keeps_plans && link->plans.count == 0 && !begin_burst(link, limit_ms, job, error))
         return false;
+    pipeline->plans_subject_afresh = plan_could_go_stale(link, sql);
     char timeout[SETTING_BYTES];
     add_step(pipeline, SB_OWN_SQL "BEGIN READ ONLY");
     if (limit_ms != link->plans.backstop_ms)
