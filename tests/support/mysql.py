@@ -81,7 +81,8 @@ class MySql:
     def start(self) -> None:
         argv = [self.program, *self._storage_options(), f"--socket={self.socket}", f"--port={self.port}"]
         argv += ["--bind-address=127.0.0.1", "--performance-schema=ON", "--character-set-server=utf8mb4"]
-        argv += ["--innodb-stats-auto-recalc=OFF"]  # or figures from halfway through an INSERT may replace ANALYZE's
+        # From the usual 20 pages, ANALYZE takes a table of 20,000 rows for anything from 7,000 to 31,000.
+        argv += ["--innodb-stats-persistent-sample-pages=1000"]
         argv += ["--skip-log-bin", "--loose-mysqlx=OFF", "--loose-sync-frm=OFF", *self.settings]
         with self.log.open("w") as log:
             self.process = subprocess.Popen(argv, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
