@@ -36,6 +36,7 @@ ANALYZE orders"""
 QUERIES = {
     "one row": ("SELECT * FROM orders WHERE id = 4711", "order-4711"),
     "one row, another each time": ("SELECT * FROM orders WHERE id = ANY_ID", "order-"),
+    "one row, by a string": ("SELECT * FROM orders WHERE id = '4711'", "order-4711"),
     "80 rows of 8 columns": ("SELECT * FROM orders WHERE id BETWEEN 5001 AND 5080 ORDER BY id", "order-5080"),
 }
 SCRIPT = """

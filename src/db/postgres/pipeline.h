@@ -16,7 +16,7 @@ typedef struct {
     bool writes;       /* losing the connection leaves the outcome unknown */
     bool separate; /* each step is a transaction of its own, and runs even if one before failed */
     bool keeps_plans;          /* the steps stay prepared, as far as the link has room */
-    bool plans_subject_afresh; /* all the same */
+    bool plans_subject_afresh; /* even with `keeps_plans` */
     bool complete;             /* set if every step ran */
     bool outdated; /* set if the subject's kept plan could not start, where a new one may */
 } sb_pg_pipeline;
