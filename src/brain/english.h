@@ -26,15 +26,11 @@ typedef enum {
 /* The topics that a column of this name would hold. It may be in any case. */
 unsigned sb_column_topics(sb_str name);
 
-/* The list of this word's irregular forms and usual abbreviations, or NULL. */
-const char *sb_word_forms(sb_str word);
-/* The list of words that are often used for the same thing, or NULL. */
-const char *sb_word_synonyms(sb_str word);
-/* The list of words that it calls to mind, or NULL: price for cheap, country for Spain. */
-const char *sb_word_associations(sb_str word);
-
 /* Whether `short_form` is the word's start and then some of its consonants: cust, dept, amt. */
 bool sb_word_abbreviates(sb_str short_form, sb_str word);
+
+/* Whether one letter past the first is added, dropped, changed or swapped with the next. */
+bool sb_words_differ_by_slip(sb_str a, sb_str b);
 
 /* Whether two stems differ only near their ends, as those of subscriber and subscription do. */
 bool sb_words_share_root(sb_str a, sb_str b);

@@ -3,6 +3,7 @@
 
 #include "cues.h"
 #include "english.h"
+#include "thesaurus.h"
 
 #include <math.h>
 
@@ -24,6 +25,7 @@ constexpr float LIKE_ACRONYM = 0.75F;
 constexpr float LIKE_COLUMN_INITIALS =
     0.4F; /* two letters in a column's name could stand for anything */
 constexpr float LIKE_FRAGMENT = 0.6F;
+constexpr float LIKE_SLIP = 0.75F;
 /* What is left of a guess when the schema has the word itself. */
 constexpr float GUESS_BESIDE_EXACT = 0.6F;
 constexpr float SYNONYM_BESIDE_EXACT = 0.6F;
@@ -43,6 +45,8 @@ static bool is_instruction(sb_words words, size_t at) {
         return (sb_str_is(after, "by") && !sb_word_in(before, " each per an the ")) ||
                sb_word_in(before, " ascending descending alphabetical alphabetic increasing "
                                   "decreasing reverse reversed chronological lexicographical in ");
+    if (sb_str_is(after, "with"))
+        return sb_word_in(word, " start starts starting begin begins beginning end ends ending ");
     return sb_word_in(word, " number count ") && sb_str_is(after, "of");
 }
 
@@ -122,6 +126,13 @@ static float likeness_as_piece(const sb_brain_index *index, sb_word whole, sb_wo
     return piece.stem.len > 3 ? LIKE_FRAGMENT : 0;
 }
 
+/* Either may be the one that is misspelt. A proper name is spelt as it likes. */
+static bool is_slip_for(const sb_question_word *word, sb_word known) {
+    return !word->is_in_schema && !word->word.capitalised &&
+           (sb_words_differ_by_slip(word->word.spelling, known.spelling) ||
+            sb_words_differ_by_slip(word->word.stem, known.stem));
+}
+
 static void add_guesses(const sb_brain_index *index, sb_question_word *word, float trust,
                         sb_arena *arena) {
     uint32_t letters = sb_word_letters(word->word);
@@ -138,6 +149,8 @@ static void add_guesses(const sb_brain_index *index, sb_question_word *word, flo
         if (sb_word_abbreviates(term->word.stem, word->word.spelling) ||
             sb_words_share_root(term->word.stem, word->word.stem))
             likeness = LIKE_ABBREVIATION;
+        if (is_slip_for(word, term->word))
+            likeness = LIKE_SLIP;
         if (likeness > 0)
             add_sense(word, (sb_sense){term, likeness * trust, 1}, arena);
     }
@@ -179,7 +192,8 @@ static void add_acronym(const sb_brain_index *index, sb_question_word *const *ph
             return;
         initials[i] = phrase[i]->word.spelling.ptr[0];
     }
-    if (count == 2 && phrase[1]->word.capitalised) /* more likely somebody's name */
+    /* Two letters match by chance too often to try them for a name or a verb. */
+    if (count == 2 && SB_MIN(phrase[0]->weight, phrase[1]->weight) <= ASIDE_WEIGHT)
         return;
     sb_str acronym = {initials, count};
     const sb_term *term = sb_map_get(&index->term_by_stem, acronym);

@@ -2,6 +2,7 @@
 #include "targets.h"
 
 #include "english.h"
+#include "thesaurus.h"
 
 /* On each side of the source. It keeps the work linear when a thousand schemas are alike. */
 constexpr int NEAREST = 6;

@@ -39,6 +39,28 @@ def test_a_value_brings_in_the_table_that_would_hold_it(ask):
     assert set(ask("Which shop has the most tickets?")[:2]) == {"tickets", "shops"}
 
 
+@pytest.mark.parametrize("typed", ["tikets", "ticekts", "tickkets", "tivkets", "ticktes"])
+def test_a_slip_of_one_letter_is_forgiven(ask, typed):
+    assert ask(f"count the {typed}")[0] == "tickets"
+
+
+@pytest.mark.parametrize("typed", ["tinkels", "Tikets", "shup"])
+def test_two_slips_a_proper_name_and_a_short_word_are_not(ask, typed):
+    assert ask(f"count the {typed}") == []
+
+
+@pytest.mark.parametrize(("place", "table"), [("Ethiopia", "parcel_routes"), ("Lisbon", "offices")])
+def test_a_known_place_finds_its_kind_of_column(ask, place, table):
+    assert ask(f"How is {place} doing?")[0] == table
+
+
+def test_plain_words_are_not_taken_for_short_names(sqlite, local_server):
+    script = "CREATE TABLE teams_sc (id integer); CREATE TABLE lots (lot_number integer); CREATE TABLE runs (start date)"
+    rest = local_server(f"db={sqlite(script).path}")
+    for question in ["What did Shakespeare create?", "those with no owner", "words that start with A"]:
+        assert ranked(rest, "db", question) == [], question
+
+
 def test_any_punctuation_is_read(ask):
     for question in [
         '"',
