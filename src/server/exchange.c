@@ -13,8 +13,9 @@ constexpr int DEFAULT_TIMEOUT_MS = 120000;
  */
 constexpr size_t MAX_AHEAD_BYTES = 96 * SB_MIB;
 
-static bool abandoned(void *visit) {
-    return sb_http_abandoned(((sb_visit *)visit)->request);
+static bool abandoned(void *context) {
+    sb_visit *visit = context;
+    return sb_http_abandoned(visit->request) || sb_gate_revoked(visit);
 }
 
 void sb_routed_init(sb_routed *routed, sb_buf *reply) {

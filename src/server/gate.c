@@ -14,6 +14,7 @@
 
 /* The same for every bad token, so that it tells nothing about any. */
 #define BAD_TOKEN "The bearer token is missing, wrong, expired or revoked."
+constexpr int RECHECK_TOKEN_MS = 500;
 
 static bool deny(sb_visit *visit, const char *reason) {
     sb_metrics_count(visit->server->metrics, SB_COUNT_DENIED);
@@ -61,6 +62,20 @@ bool sb_gate_knows(sb_server *server, const sb_http_request *request) {
     return identify(server, request, &token, &error);
 }
 
+/* A token that merely expires lets its work finish. */
+bool sb_gate_revoked(sb_visit *visit) {
+    int64_t now = sb_clock_ms();
+    if (!visit->token.id || now - visit->token_checked_ms < RECHECK_TOKEN_MS)
+        return visit->token_revoked;
+    visit->token_checked_ms = now;
+    sb_bearer token;
+    sb_error error;
+    if (!identify(visit->server, visit->request, &token, &error) &&
+        error.code == SB_ERR_NOT_FOUND && sb_clock_unix_ms() < visit->token.expires_ms)
+        visit->token_revoked = true;
+    return visit->token_revoked;
+}
+
 /* Leaves the body open. MCP's clients read `error`, and DeepSQL's read `message`. */
 static sb_buf *open_refusal(const sb_visit *visit, sb_http_response *response, int status,
                             const char *error, const char *message) {
@@ -77,6 +92,7 @@ static sb_buf *open_refusal(const sb_visit *visit, sb_http_response *response, i
 
 bool sb_gate_token(sb_visit *visit, sb_http_response *response) {
     sb_error error;
+    visit->token_checked_ms = sb_clock_ms();
     if (identify(visit->server, visit->request, &visit->token, &error))
         return true;
     if (error.code != SB_ERR_NOT_FOUND) {

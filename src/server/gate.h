@@ -17,6 +17,8 @@ typedef struct sb_visit {
     sb_bearer token;   /* after sb_gate_token; its id is 0 in local mode */
     sb_trail trail;
     atomic_bool cancelled; /* stops whatever the router runs for this visit */
+    _Atomic int64_t token_checked_ms;
+    atomic_bool token_revoked;
 } sb_visit;
 
 /* The steps, in order. Each audits its own refusal. */
@@ -28,6 +30,9 @@ typedef struct sb_visit {
 
 /* Whether sb_gate_token would pass the request. It leaves no trace. */
 bool sb_gate_knows(sb_server *server, const sb_http_request *request);
+
+/* Whether the token has been revoked since it passed. Cheap enough for a loop, on any thread. */
+bool sb_gate_revoked(sb_visit *visit);
 
 /* Whether the route is about one connection. */
 bool sb_route_names_connection(const sb_route *route);

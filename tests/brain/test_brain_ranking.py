@@ -55,7 +55,9 @@ def test_a_known_place_finds_its_kind_of_column(ask, place, table):
 
 
 def test_plain_words_are_not_taken_for_short_names(sqlite, local_server):
-    script = "CREATE TABLE teams_sc (id integer); CREATE TABLE lots (lot_number integer); CREATE TABLE runs (start date)"
+    script = (
+        "CREATE TABLE teams_sc (id integer); CREATE TABLE lots (lot_number integer); CREATE TABLE runs (start date)"
+    )
     rest = local_server(f"db={sqlite(script).path}")
     for question in ["What did Shakespeare create?", "those with no owner", "words that start with A"]:
         assert ranked(rest, "db", question) == [], question

@@ -7,12 +7,14 @@ import os
 import pwd
 import re
 import sqlite3
+import time
 from contextlib import closing
 from typing import Any
 
 import pytest
+from support.endpoint import Endpoint
 from support.programs import wait_for
-from support.server import Server
+from support.server import Server, entry
 
 TOKENS = "/auth/mcp-tokens"
 
@@ -186,3 +188,28 @@ def test_a_token_in_constant_use_is_refused_as_soon_as_it_is_revoked(shared):
         assert works(shared, minted["token"])
         assert shared.request("DELETE", f"/auth/mcp-tokens/{minted['id']}").ok
         assert not works(shared, minted["token"])
+
+
+@pytest.mark.parametrize("through", ["rest", "mcp"])
+def test_revoking_stops_the_tokens_running_statement_and_no_other(server, postgres, through):
+    database = postgres.new_database()
+    running = server([entry("db", database.url())], "--mcp", "--tools", "core")
+    spared = running.send("POST", "/connections/db/query", {"query": "SELECT pg_sleep(21)"})
+    if through == "rest":
+        call = running.send("POST", "/connections/db/query", {"query": "SELECT pg_sleep(20)"}, token=running.user)
+    else:
+        endpoint = Endpoint(running, token=running.user)
+        call = endpoint.send(endpoint.tool_call("execute_sql", query="SELECT pg_sleep(20)"))
+    with closing(spared):
+        wait_for(lambda: database.running("pg_sleep") == 2, "both statements")
+        running.command("token", "revoke", running.user)
+        assert b"cancelled" in running.receive(call).body
+        assert (database.running("pg_sleep(20)"), database.running("pg_sleep(21)")) == (0, 1)
+
+
+def test_a_token_that_expires_meanwhile_lets_its_statement_finish(server, postgres):
+    running = server([entry("db", postgres.new_database().url())])
+    with closing(sqlite3.connect(running.data / "sqlbridge.db")) as store, store:
+        store.execute("UPDATE tokens SET expires_ms = ?", (int(time.time() * 1000) + 2000,))
+    assert running.query("db", "SELECT pg_sleep(3)").status == 200
+    assert not works(running, running.admin)
