@@ -12,6 +12,9 @@ constexpr int DEFAULT_TIMEOUT_MS = 120000;
 /* Parts run this far ahead of their readers, so that a pause in reading seldom holds a statement.
  */
 constexpr size_t MAX_AHEAD_BYTES = 96 * SB_MIB;
+/* While this much is held for other clients, only small replies may join it. */
+constexpr size_t MAX_BACKLOG_BYTES = 256 * SB_MIB;
+constexpr size_t SMALL_REPLY_BYTES = SB_MIB;
 
 static bool abandoned(void *context) {
     sb_visit *visit = context;
@@ -39,6 +42,17 @@ void sb_routed_fini(sb_routed *routed) {
     sb_cancels_leave(routed->visit->server->cancels, routed->cancellable);
     sb_arena_fini(&routed->exchange.arena);
     sb_roster_unref(routed->roster);
+}
+
+bool sb_exchange_make_room(sb_exchange *exchange, size_t size, sb_error *error) {
+    const sb_http_request *request = sb_exchange_routed(exchange)->visit->request;
+    if (size <= SMALL_REPLY_BYTES)
+        return true;
+    bool fits = sb_http_backlog(request) < MAX_BACKLOG_BYTES;
+    sb_http_count_reply(request, fits ? size : 0);
+    return fits || SB_FAIL(error, SB_ERR_UNAVAILABLE,
+                           "The request was run, but the server has no room for so large a reply "
+                           "while it holds those of other clients. Ask for less, or later.");
 }
 
 void sb_exchange_send_part(sb_exchange *exchange, sb_buf *line) {

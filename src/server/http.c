@@ -93,7 +93,16 @@ bool sb_http_abandoned(const sb_http_request *request) {
 }
 
 size_t sb_http_backlog(const sb_http_request *request) {
-    return request->client->http->backlog;
+    return request->client->http->backlog - request->client->reply_size;
+}
+
+static void count_reply(client *peer, size_t size) {
+    peer->http->backlog += size - peer->reply_size;
+    peer->reply_size = size;
+}
+
+void sb_http_count_reply(const sb_http_request *request, size_t size) {
+    count_reply(request->client, size);
 }
 
 bool sb_http_takes_parts(const sb_http_request *request) {
@@ -157,8 +166,7 @@ static void end_request(client *peer) {
     peer->in_parts = false;
     sb_buf_fini(&peer->body);
     wait_for_client(peer, 0);
-    peer->http->backlog -= peer->reply_size;
-    peer->reply_size = 0;
+    count_reply(peer, 0);
     peer->http->requests--;
 }
 
@@ -214,8 +222,8 @@ static enum MHD_Result queue(client *peer, int status, struct MHD_Response *repl
 
 static enum MHD_Result send_whole(client *peer) {
     sb_http_response *response = &peer->response;
-    size_t size = peer->reply_size = response->body.len;
-    peer->http->backlog += size;
+    size_t size = response->body.len;
+    count_reply(peer, size);
     struct MHD_Response *reply =
         MHD_create_response_from_buffer(size, sb_buf_take(&response->body), MHD_RESPMEM_MUST_FREE);
     if (size)

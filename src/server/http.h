@@ -21,8 +21,10 @@ typedef struct {
 const char *sb_http_header(const sb_http_request *request, const char *name);
 /* Whether the client has left or the server is cutting work short. Cheap enough for a loop. */
 bool sb_http_abandoned(const sb_http_request *request);
-/* The size of all the replies that other clients have yet to take. */
+/* The size of all the replies that other clients have yet to take, those being made included. */
 size_t sb_http_backlog(const sb_http_request *request);
+/* Says how large this request's reply has grown. */
+void sb_http_count_reply(const sb_http_request *request, size_t size);
 
 /* Whether the client takes the reply in parts. */
 bool sb_http_takes_parts(const sb_http_request *request);

@@ -10,10 +10,6 @@
 #include "sqlbridge/base/log.h"
 #include "sqlbridge/base/utf8.h"
 
-/* While this much waits for slow clients, only small replies may join it. */
-constexpr size_t MAX_BACKLOG_BYTES = 256 * SB_MIB;
-constexpr size_t SMALL_REPLY_BYTES = SB_MIB;
-
 static const sb_route *const groups[] = {
     sb_routes_query, sb_routes_identity, sb_routes_schema, sb_routes_brain,
     sb_routes_plan,  sb_routes_advisor,  sb_routes_tokens, sb_routes_operation,
@@ -129,15 +125,12 @@ static bool read_body(sb_str text, sb_json *body, sb_error *error) {
            SB_FAIL(error, SB_ERR_INVALID, "The request's body must be a JSON object.");
 }
 
-static bool check_size(const sb_visit *visit, const sb_buf *reply, sb_error *error) {
-    if (reply->overflowed)
+static bool check_size(sb_exchange *exchange, sb_error *error) {
+    if (exchange->reply->overflowed)
         return SB_FAIL(error, SB_ERR_TOO_LARGE,
                        "The request was run, but its reply would pass %zu MiB. Ask for less.",
                        SB_REPLY_MAX_BYTES / SB_MIB);
-    return reply->len <= SMALL_REPLY_BYTES || sb_http_backlog(visit->request) < MAX_BACKLOG_BYTES ||
-           SB_FAIL(error, SB_ERR_UNAVAILABLE,
-                   "The request was run, but the server has no room for so large a reply while "
-                   "other clients are still reading theirs. Ask for less, or later.");
+    return sb_exchange_make_room(exchange, exchange->reply->len, error);
 }
 
 static bool handle(sb_exchange *exchange, const sb_route *route, sb_error *error) {
@@ -167,7 +160,7 @@ static int run(sb_routed *routed, sb_str body, sb_buf *reply, sb_audit_reason *r
     bool ok = check_encoding(routed->path, &error) && check_encoding(routed->query, &error) &&
               read_body(body, &exchange->body, &error) &&
               sb_gate_admit(routed->visit, routed->route, routed->roster, exchange, &error) &&
-              handle(exchange, routed->route, &error) && check_size(routed->visit, reply, &error);
+              handle(exchange, routed->route, &error) && check_size(exchange, &error);
     int status = ok ? exchange->status : write_error(reply, &error);
     if (!ok)
         *reason = sb_audit_reason_for(error.code);

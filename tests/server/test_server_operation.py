@@ -191,6 +191,22 @@ def test_unread_replies_are_bounded(shared):
     wait_for(lambda: shared.query("shop", megabytes, limit=2).status == 200, "room for a large reply")
 
 
+def test_pages_that_are_still_being_made_count_as_unread_replies(server, postgres):
+    database = postgres.new_database()
+    running = server([entry("db", database.url())])
+    megabytes = "SELECT repeat('x', 1000000), pg_sleep(CASE n WHEN 91 THEN 20 ELSE 0 END) FROM generate_series(1, 91) n"
+    large = {"query": megabytes, "maxBytes": 1 << 30}
+    sleeping = "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND datname = current_database()"
+    with contextlib.ExitStack() as held:
+        for count in "123":
+            held.enter_context(contextlib.closing(running.send("POST", "/connections/db/query", large)))
+            wait_for(lambda count=count: database.sql(sleeping) == count, "the page to fill")
+        wait_for(lambda: running.query("db", megabytes, limit=2).status == 503, "the last rows to arrive")
+        assert "no room" in running.post("/connections/db/query", large).json["message"]
+        assert running.query("db", megabytes, limit=1).status == 200
+    wait_for(lambda: running.query("db", megabytes, limit=2).status == 200, "room for a large reply")
+
+
 def test_connections_are_bounded(server):
     running = server([], "--max-clients", 3)
     with contextlib.ExitStack() as held:

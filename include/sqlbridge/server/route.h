@@ -37,6 +37,9 @@ typedef struct {
     bool takes_parts;                /* see SB_PREFER_PARTS */
 } sb_exchange;
 
+/* Whether the server has the memory for a reply that has grown to this size. */
+[[nodiscard]] bool sb_exchange_make_room(sb_exchange *exchange, size_t size, sb_error *error);
+
 /* Sends a line ahead of the reply, taking over its memory. While the server holds much for slow
  * readers, this waits for its own, or for the job's end. */
 void sb_exchange_send_part(sb_exchange *exchange, sb_buf *line);

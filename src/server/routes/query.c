@@ -85,7 +85,9 @@ static bool execute(sb_exchange *exchange, const query_request *request,
     bool ok = session &&
               sb_session_run(session, &statement, sb_result_sink(result), &exchange->job, error);
     sb_session_release(session);
-    return ok;
+    if (ok && result->refusal.code != SB_OK)
+        *error = result->refusal;
+    return ok && result->refusal.code == SB_OK;
 }
 
 static void write_result(sb_exchange *exchange, const query_request *request,
@@ -141,8 +143,9 @@ static bool answer(sb_exchange *exchange, const query_request *request, sb_error
         .offset = bound(request, OFFSET, 0, MAX_ROWS),
         .limit = bound(request, LIMIT, MAX_ROWS, MAX_ROWS),
         .max_bytes = (size_t)bound(request, MAX_BYTES, DEFAULT_PAGE_BYTES, MAX_PAGE_BYTES),
+        .exchange = exchange,
         /* A write's rows are not true until it has been committed. */
-        .parts_to = exchange->takes_parts && permit.mode != SB_RUN_WRITE ? exchange : nullptr,
+        .in_parts = exchange->takes_parts && permit.mode != SB_RUN_WRITE,
     };
     int64_t started_ms = sb_clock_ms();
     bool ok = execute(exchange, request, &permit, &result, error);

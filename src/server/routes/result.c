@@ -45,7 +45,7 @@ static void send_part(sb_result *result) {
     sb_json_open_array(&line, "rows");
     sb_buf_add(&line, sb_buf_str(&result->rows));
     sb_buf_puts(&line, "]}\n");
-    sb_exchange_send_part(result->parts_to, &line);
+    sb_exchange_send_part(result->exchange, &line);
     sb_buf_truncate(&result->rows, 0);
 }
 
@@ -53,10 +53,14 @@ static bool take_row(sb_row_sink *sink, const sb_value *values, size_t count) {
     sb_result *result = (sb_result *)sink;
     if (sink->skipped + result->seen++ < result->offset)
         return true;
-    if (result->parts_to && result->rows.len >= SB_MIN(PART_BYTES, result->max_bytes))
+    if (result->in_parts && result->rows.len >= SB_MIN(PART_BYTES, result->max_bytes))
         send_part(result);
     if (result->row_count == result->limit || result->rows.len >= result->max_bytes) {
         result->limited_by = result->row_count == result->limit ? "limit" : "maxBytes";
+        return false;
+    }
+    if (!sb_exchange_make_room(result->exchange, result->rows.len, &result->refusal)) {
+        sb_buf_fini(&result->rows);
         return false;
     }
     sb_json_open_array(&result->rows, nullptr);

@@ -9,8 +9,9 @@ typedef struct {
     int64_t offset;
     int64_t limit;
     size_t max_bytes; /* no row is added once the rows have reached it */
-    /* If set, rows go ahead to it in parts, and so never reach max_bytes. */
-    sb_exchange *parts_to;
+    sb_exchange *exchange;
+    bool in_parts;    /* rows go ahead of the reply, and so never reach max_bytes */
+    sb_error refusal; /* its code is set if the server had no room for the rows */
     /* Private, and zero at first. */
     int64_t seen;
     int64_t row_count;
