@@ -2,6 +2,7 @@
 
 Name engines as arguments to choose among those three, postgres and sqlite. Both sides are read-only and stop at
 1,000 rows, and every timed answer is checked. Of the schema, DBHub is asked for 500 tables; our page has over 600.
+On MariaDB and MySQL, each read is also timed with a bare client.
 """
 
 from __future__ import annotations
@@ -16,8 +17,11 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any
 
+from bare_mysql import BareClient
 from support import memory
 from support.deps import npm_install
 from support.duckdb import DuckDbFile
@@ -34,6 +38,8 @@ from support.sqlite import SqliteFile
 ROUNDS, SECONDS_EACH = 9, 0.2
 WARM_UP_ROUNDS = 10  # Node compiles as it goes
 TABLE_COUNT = 2000
+MAX_ROWS = 1000
+MYSQL_ENGINES = ("mariadb", "mysql")
 ROOMY = ("--max-bytes", "4000000")  # so that we cut nothing that DBHub returns
 LAST_EMAIL = b"user1000@example.com"
 
@@ -43,21 +49,22 @@ class Work:
     name: str
     sql: str | None  # None for the schema
     expected: bytes
+    rows: int = MAX_ROWS
     once: bool = False
 
 
 WORKS = [
-    Work("one row", "SELECT * FROM orders WHERE id = 1000", LAST_EMAIL),
+    Work("one row", "SELECT * FROM orders WHERE id = 1000", LAST_EMAIL, rows=1),
     Work("1,000 rows", "SELECT * FROM orders", LAST_EMAIL),
-    Work("10,000,000 rows, unbounded", "SELECT * FROM events", b"click"),
+    Work("10,000,000 rows, unbounded", "SELECT * FROM visits", b"click"),
     Work("2,000 tables, first time", None, b"column_of_t0490", once=True),
     Work("2,000 tables, again", None, b"column_of_t0490"),
 ]
 
 
 def script(engine: str) -> str:
-    quick = {"mariadb": "ENGINE=MyISAM", "mysql": "ENGINE=MyISAM"}.get(engine, "")
-    email = "CONCAT('user', n, '@example.com')" if quick else "'user' || n || '@example.com'"
+    """The large table sorts last, and so is not among those that DBHub is asked to describe."""
+    email = "CONCAT('user', n, '@example.com')" if engine in MYSQL_ENGINES else "'user' || n || '@example.com'"
     tables = "".join(
         f"CREATE TABLE t{n:04} (id INTEGER PRIMARY KEY, column_of_t{n:04} VARCHAR(40), total DECIMAL(10,2), day DATE);"
         for n in range(TABLE_COUNT - 3)
@@ -66,8 +73,8 @@ def script(engine: str) -> str:
         CREATE TABLE orders (id INTEGER PRIMARY KEY, email VARCHAR(60), status VARCHAR(10), total DECIMAL(10,2),
                              ratio DOUBLE PRECISION, day DATE, quantity BIGINT, note VARCHAR(40));
         INSERT INTO orders SELECT n, {email}, 'shipped', n * 1.25, n / 8.0, '2026-03-01', n * 7, NULL FROM numbers;
-        CREATE TABLE events (id INTEGER, kind CHAR(5)) {quick};
-        INSERT INTO events SELECT a.n * 1000 + b.n, 'click' FROM numbers a, numbers b, numbers c WHERE c.n <= 10;
+        CREATE TABLE visits (id INTEGER, kind CHAR(5));
+        INSERT INTO visits SELECT a.n * 1000 + b.n, 'click' FROM numbers a, numbers b, numbers c WHERE c.n <= 10;
         BEGIN; {tables} COMMIT;"""
 
 
@@ -92,7 +99,7 @@ def url_of(database: EngineDatabase) -> str:
 
 def our_call(work: Work) -> Json:
     if work.sql:
-        return {"name": "execute_sql", "arguments": {"connectionId": "shop", "query": work.sql, "limit": 1000}}
+        return {"name": "execute_sql", "arguments": {"connectionId": "shop", "query": work.sql, "limit": MAX_ROWS}}
     return {"name": "get_schema", "arguments": {"connectionId": "shop"}}
 
 
@@ -102,6 +109,20 @@ def dbhub_call(work: Work) -> Json:
     return {"name": "search_objects", "arguments": {"object_type": "table", "detail_level": "full", "limit": 500}}
 
 
+def median_ms(work: Work, call: Callable[[], Any], check: Callable[[Any], bool]) -> float:
+    times, deadline = [], time.monotonic() + (0 if work.once else SECONDS_EACH)
+    while not times or time.monotonic() < deadline:
+        started = time.perf_counter()
+        reply = call()
+        times.append(time.perf_counter() - started)
+        assert check(reply), str(reply)[:500]
+    return statistics.median(times) * 1000
+
+
+def bare_ms(client: BareClient, work: Work) -> float:
+    return median_ms(work, partial(client.read, work.sql.encode()), lambda rows: rows == work.rows)
+
+
 @dataclass(frozen=True)
 class Contender:
     pid: int
@@ -109,17 +130,14 @@ class Contender:
     exchange: Callable[[bytes], bytes]
 
     def milliseconds(self, work: Work) -> float:
-        """The median time of a call."""
         request = json.dumps(
             {"jsonrpc": "2.0", "id": 9, "method": "tools/call", "params": self.call_for(work)}
         ).encode()
-        times, deadline = [], time.monotonic() + (0 if work.once else SECONDS_EACH)
-        while not times or time.monotonic() < deadline:
-            started = time.perf_counter()
-            reply = self.exchange(request)
-            times.append(time.perf_counter() - started)
-            assert work.expected in reply and b'"isError":true' not in reply, reply[:500]
-        return statistics.median(times) * 1000
+        return median_ms(
+            work,
+            partial(self.exchange, request),
+            lambda reply: work.expected in reply and b'"isError":true' not in reply,
+        )
 
 
 def peak_mib(pid: int) -> float:
@@ -169,7 +187,7 @@ def start_dbhub(stack: ExitStack, transport: str, database: EngineDatabase, home
     dsn = f"sqlite://{database.url}" if database.is_file else url_of(database)
     config = home / "dbhub.toml"
     config.write_text(f"""[[sources]]\nid = "shop"\ndsn = "{dsn}"\n
-        [[tools]]\nname = "execute_sql"\nsource = "shop"\nreadonly = true\nmax_rows = 1000\n
+        [[tools]]\nname = "execute_sql"\nsource = "shop"\nreadonly = true\nmax_rows = {MAX_ROWS}\n
         [[tools]]\nname = "search_objects"\nsource = "shop"\n""")
     argv = ["node", dbhub(), "--config", config, "--transport", transport]
     if transport == "stdio":
@@ -182,12 +200,11 @@ def start_dbhub(stack: ExitStack, transport: str, database: EngineDatabase, home
     return Contender(process.pid, dbhub_call, poster(stack, port, "/mcp"))
 
 
-def measure(contenders: list[Contender], work: Work) -> list[tuple[float, float]]:
-    """For each, its time and its peak memory so far. They take turns, so that a slow moment hits both."""
+def measure(timers: list[Callable[[Work], float]], work: Work) -> list[float]:
+    """They take turns, so that a slow moment hits all."""
     warm_up, counted = (WARM_UP_ROUNDS, ROUNDS) if work.sql else (0, 1 if work.once else 3)
-    rounds = [[each.milliseconds(work) for each in contenders] for _ in range(warm_up + counted)]
-    times = map(statistics.median, zip(*rounds[warm_up:], strict=True))
-    return [(ms, peak_mib(each.pid)) for ms, each in zip(times, contenders, strict=True)]
+    rounds = [[timer(work) for timer in timers] for _ in range(warm_up + counted)]
+    return [statistics.median(times) for times in zip(*rounds[warm_up:], strict=True)]
 
 
 def compare(transport: str, database: EngineDatabase, home: Path) -> None:
@@ -198,19 +215,22 @@ def compare(transport: str, database: EngineDatabase, home: Path) -> None:
             contenders.append(start(stack, transport, database, home))
             # Ours logs in first, since DBHub cannot make MySQL's first login without TLS.
             contenders[-1].milliseconds(WORKS[0])
+        timers, floor = [each.milliseconds for each in contenders], []
+        if database.engine in MYSQL_ENGINES:
+            floor = [partial(bare_ms, stack.enter_context(closing(BareClient(database.native, MAX_ROWS))))]
         for work in WORKS:
-            (ms, mib), *peers = measure(contenders, work)
-            peer_ms, ratio, peer_mib = (
-                (f"{peers[0][0]:.2f}", f"{peers[0][0] / ms:.1f}x", f"{peers[0][1]:.0f}") if peers else "---"
-            )
-            cells = [database.engine, transport, work.name, f"{ms:.2f}", peer_ms, ratio, f"{mib:.0f}", peer_mib]
+            ms, *others = measure(timers + floor if work.sql else timers, work)
+            times = [f"{each:.2f}" for each in others] + ["-"] * (2 - len(others))
+            ratio = f"{others[0] / ms:.1f}x" if others else "-"
+            peaks = " and ".join(f"{peak_mib(each.pid):.0f}" for each in contenders)
+            cells = [database.engine, transport, work.name, f"{ms:.2f}", *times, ratio, peaks]
             print(f"| {' | '.join(cells)} |", flush=True)
 
 
 def main() -> None:
     dbhub()
     keep_to_loopback()
-    print("| Engine | Through | Call | sqlbridge, ms | DBHub, ms | Ratio | sqlbridge, peak MiB | DBHub, peak MiB |")
+    print("| Engine | Through | Call | sqlbridge, ms | DBHub, ms | Bare client, ms | Ratio to DBHub | Peak MiB |")
     print("|---|---|---|--:|--:|--:|--:|--:|")
     for engine in sys.argv[1:] or ["mariadb", "mysql", "duckdb"]:
         with tempfile.TemporaryDirectory() as folder, filled(engine, Path(folder)) as database:
