@@ -20,7 +20,7 @@ def spider(outside_data: Path, tmp_path_factory: pytest.TempPathFactory) -> Iter
 
 def test_ranking_is_no_worse_than_the_manual_says(spider, outside_data):
     rates = hit_rates(spider, "declared", read_questions(outside_data / "grounding" / "questions.jsonl"))
-    assert rates[5] >= 0.945 and rates[10] >= 0.985
+    assert rates[5] >= 0.95 and rates[10] >= 0.985
 
 
 def test_inferred_keys_are_mostly_right(spider):
