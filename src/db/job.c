@@ -20,10 +20,9 @@ bool sb_job_alive(const sb_job *job, sb_error *error) {
         return SB_FAIL(error, SB_ERR_TIMEOUT, "Timed out: stopped at the time limit of %g s.",
                        (double)job->limit_ms / 1000);
     if (job->abandoned && job->abandoned(job->context))
-        return SB_FAIL(
-            error, SB_ERR_CANCELLED,
-            "The request was cancelled: its caller left or lost access, or the server is "
-            "stopping.");
+        return SB_FAIL(error, SB_ERR_CANCELLED,
+                       "The request was cancelled: its caller left or lost access, "
+                       "or the server is stopping.");
     return true;
 }
 

@@ -100,8 +100,17 @@ class Client:
         response = self.http.getresponse()
         return Reply(response.status, response.headers, response.read())
 
+    def was_cut_off(self, reply: Reply) -> bool:
+        """A call that nobody cancelled may end that way only through its token's revocation."""
+        if b"QUERY_CANCELLED" not in reply.body:
+            return False
+        wait_for(lambda: self.token in self.storm.revoked, "the revocation that cancelled a call")
+        return True
+
     def excuse(self, reply: Reply) -> str:
         """Why a request may fail through no fault of its own."""
+        if self.was_cut_off(reply):
+            return "revoked"
         excuses = {401: "revoked", 404: "removed", 503: "database down"}
         assert reply.status in excuses, reply.body
         assert reply.status != 503 or self.database == "pg", reply.body
@@ -120,7 +129,7 @@ class Client:
     def call_tool(self) -> str:
         request_id = self.start_tool(f"SELECT '{self.mark}' AS mark")
         reply = self.receive()
-        if reply.status != 200:
+        if reply.status != 200 or self.was_cut_off(reply):
             return self.excuse(reply)
         assert reply.json["id"] == request_id
         result = reply.json["result"]
