@@ -92,17 +92,9 @@ bool sb_word_abbreviates(sb_str short_form, sb_str word) {
 }
 
 bool sb_words_differ_by_slip(sb_str a, sb_str b) {
-    size_t shorter = SB_MIN(a.len, b.len), head = 0, tail = 0;
-    if (shorter < MIN_SLIP_BYTES)
-        return false;
-    while (head < shorter && a.ptr[head] == b.ptr[head])
-        head++;
-    while (head + tail < shorter && a.ptr[a.len - 1 - tail] == b.ptr[b.len - 1 - tail])
-        tail++;
-    size_t differing = SB_MAX(a.len, b.len) - head - tail;
-    bool swapped = differing == 2 && a.len == b.len && a.ptr[head] == b.ptr[head + 1] &&
-                   a.ptr[head + 1] == b.ptr[head];
-    return head > 0 && (differing == 1 || swapped);
+    size_t shorter = SB_MIN(a.len, b.len);
+    return shorter >= MIN_SLIP_BYTES && SB_MAX(a.len, b.len) <= shorter + 1 &&
+           a.ptr[0] == b.ptr[0] && sb_str_typo_distance(a, b) == 1;
 }
 
 bool sb_words_share_root(sb_str a, sb_str b) {
